@@ -1,0 +1,21 @@
+"""How long jobs report what they are doing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[float], None]
+
+
+class Progress:
+    """Hears notes and steps, and shows nothing. Subclass it to show them."""
+
+    def note(self, message: str) -> None:
+        """Something that the person waiting should know."""
+
+    @contextmanager
+    def step(self, description: str, total: float | None = None) -> Iterator[Advance]:
+        """One stretch of work. Yields a function that takes the amount just done, out of `total`."""
+        yield lambda done: None
+
+
+SILENT = Progress()
