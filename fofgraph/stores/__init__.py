@@ -1,0 +1,1 @@
+"""Where a graph is kept: a snapshot file, or Neo4j."""
