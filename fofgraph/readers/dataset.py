@@ -1,0 +1,42 @@
+"""What reading gives: a graph, and an account of how it was read."""
+
+from dataclasses import dataclass
+
+from fofgraph.model.graph import Graph
+from fofgraph.model.text import counted
+
+_EXCLUSIONS = {
+    "block": "block",
+    "dismiss": "dismissal",
+    "hidden": "hidden account",
+    "private": "private account",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    graph: Graph
+    rows: int = 0  # pairs and single ids, before anything was dropped
+    repeats: int = 0
+    self_follows: int = 0
+    bad_rows: int = 0
+    sample: tuple[tuple[str, str], ...] = ()  # the first (follower, followed) pairs
+    readings: tuple[str, ...] = ()  # how the inputs were understood, as sentences
+
+    def summary(self) -> list[str]:
+        """How the input was read, what it held and what was dropped, as sentences."""
+        dropped = {"repeat": self.repeats, "self-follow": self.self_follows, "bad row": self.bad_rows}
+        losses = ", ".join(counted(number, noun) for noun, number in dropped.items() if number)
+        direction = (
+            "Undirected: each pair is a friendship, kept as two follows."
+            if self.graph.undirected
+            else "Directed: a follow goes one way (--undirected reads friendships)."
+        )
+        found = f"Found {self._contents()} in {counted(self.rows, 'row')}."
+        return [*self.readings, direction, found, *([f"Dropped {losses}."] if losses else [])]
+
+    def _contents(self) -> str:
+        counts = self.graph.counts()
+        parts = [counted(counts["user"], "user"), counted(counts["follow"], "follow")]
+        parts += [counted(n, _EXCLUSIONS[kind]) for kind, n in counts.items() if n and kind in _EXCLUSIONS]
+        return f"{', '.join(parts[:-1])} and {parts[-1]}"
