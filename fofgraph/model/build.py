@@ -6,12 +6,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fofgraph.errors import InputError
 from fofgraph.model.graph import FLAG_KINDS, NO_TIME, PAIR_KINDS, Graph, Kind
-from fofgraph.model.ids import WHOLE_NUMBER, Ids
+from fofgraph.model.ids import MAX_USERS, WHOLE_NUMBER, Ids
 from fofgraph.model.links import Links, Numbers, pack, run_starts
 
 # By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
+# Ids are String, Categorical or, where they are whole numbers, UInt32.
 Tables = dict[Kind, pl.DataFrame]
+
+_Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,57 @@ class Dropped:
 
 
 def in_id_order(distinct: pl.Series) -> pl.Series:
+    return distinct.gather(_id_ranks(distinct)).alias("id")
+
+
+def _id_ranks(ids: pl.Series) -> pl.Series:
     user = pl.col("id")
     digits = pl.when(user.str.contains(f"^(?:{WHOLE_NUMBER})$")).then(user.str.len_bytes())
-    return distinct.to_frame("id").sort(digits, user, nulls_last=True)["id"]
+    return ids.to_frame("id").select(pl.arg_sort_by(digits, user, nulls_last=True)).to_series()
+
+
+def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
+    seen = np.zeros(size, np.bool_)
+    for column in columns:
+        for chunk in column.get_chunks():
+            seen[chunk.to_numpy()] = True
+    return np.flatnonzero(seen)
+
+
+def _looked_up(column: pl.Series, numbers: NDArray[np.int32]) -> NDArray[np.int32]:
+    return pl.Series(numbers).gather(column).to_numpy()
+
+
+def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
+    """Small whole numbers index an array, which saves hashing and sorting them."""
+    used, numbers = _used(columns, size), np.zeros(size, np.int32)
+    numbers[used] = np.arange(len(used))
+    return pl.Series(used).cast(pl.String), [_looked_up(column, numbers) for column in columns]
+
+
+def _number_text(columns: list[pl.Series], fold_case: bool) -> _Numbered:
+    shared = (column.dtype for column in columns if isinstance(column.dtype, pl.Categorical))
+    dtype = next(shared, pl.Categorical(pl.Categories.random()))
+    coded = [c if c.dtype == dtype else c.cast(pl.String).cast(dtype) for c in columns]
+    codes, names = [column.to_physical() for column in coded], dtype.categories.to_series()
+    used, numbers = _used(codes, len(names)), np.zeros(len(names), np.int32)
+    names = names.gather(used)
+    if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
+        names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
+    ranks = _id_ranks(names)
+    ordered = names.gather(ranks)
+    first = ordered.ne_missing(ordered.shift())
+    numbers[used[ranks.to_numpy()]] = first.cum_sum().to_numpy() - 1
+    return ordered.filter(first), [_looked_up(column, numbers) for column in codes]
+
+
+def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
+    """The distinct ids in order, and each column as places in that order."""
+    if all(column.dtype == pl.UInt32 for column in columns):
+        size = 1 + max((int(np.uint32(column.max() or 0)) for column in columns), default=0)  # type: ignore[arg-type]
+        if size <= 2**20 + 2 * sum(map(len, columns)):
+            return _number_integers(columns, size)
+    return _number_text(columns, fold_case)
 
 
 def link_follows(
@@ -31,33 +83,35 @@ def link_follows(
 ) -> tuple[Links, NDArray[np.int64] | None]:
     """Distinct follows between different users, each with its earliest time."""
     other = sources != targets
-    keys = pack(sources[other], targets[other])
-    if undirected:
-        keys = np.r_[keys, pack(targets[other], sources[other])]
+    if not other.all():
+        sources, targets, times = sources[other], targets[other], None if times is None else times[other]
+    keys = pack(np.r_[sources, targets], np.r_[targets, sources]) if undirected else pack(sources, targets)
     if times is None or not len(keys):
         keys.sort()
-        return Links.from_keys(keys[run_starts(keys)], users), None
+        first = run_starts(keys)
+        return Links.from_keys(keys if first.all() else keys[first], users), None
     order = np.argsort(keys)
-    keys, times = keys[order], np.tile(times[other], 1 + undirected)[order]
+    keys, times = keys[order], np.tile(times, 1 + undirected)[order]
     starts = np.flatnonzero(run_starts(keys))
     # Less one, NO_TIME wraps round to the largest value, so any real time wins.
     return Links.from_keys(keys[starts], users), np.minimum.reduceat(times - 1, starts) + 1
 
 
 def build_graph(tables: Tables, *, undirected: bool, fold_case: bool) -> tuple[Graph, Dropped]:
-    """The graph of validated tables, whose ids are already folded if `fold_case` is set."""
-    columns = [table[name] for table in tables.values() for name in ("source", "target") if name in table]
-    ordered = in_id_order(pl.concat([pl.Series(dtype=pl.String), *(c.unique() for c in columns)]).unique())
-    users, numbering = len(ordered), pl.Enum(ordered)
+    """The graph of validated tables. `fold_case` makes one user of ids that differ only by case."""
+    places = [(kind, name) for kind in tables for name in ("source", "target") if name in tables[kind]]
+    ordered, columns = _number_users([tables[kind][name] for kind, name in places], fold_case)
+    users, numbered = len(ordered), dict(zip(places, columns, strict=True))
+    if users > MAX_USERS:
+        raise InputError(f"The input has {users:,} users, and the limit is {MAX_USERS:,}; load a part of it.")
 
     def numbers(kind: Kind, column: str) -> NDArray[np.int32]:
-        if kind not in tables:
-            return np.empty(0, np.int32)
-        return tables[kind][column].cast(numbering).to_physical().cast(pl.Int32).to_numpy()
+        return numbered.get((kind, column), np.empty(0, np.int32))
 
     links = {
         kind: link_follows(numbers(kind, "source"), numbers(kind, "target"), None, users, False)[0]
         for kind in PAIR_KINDS[1:]
+        if kind in tables
     }
     flags = {kind: np.bincount(numbers(kind, "source"), minlength=users) > 0 for kind in FLAG_KINDS}
     sources, targets = numbers("follow", "source"), numbers("follow", "target")

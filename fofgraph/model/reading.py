@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fofgraph.errors import UsageError
+
 Case = Literal["keep", "fold"]
+
+INPUT_FORMATS = (
+    *("edges", "adjacency", "json", "jsonl", "parquet", "xlsx"),
+    *("matrixmarket", "graphml", "gexf", "gml", "pajek", "mastodon", "twitter"),
+)
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,5 +25,30 @@ class Reading:
     source_column: str | None = None
     target_column: str | None = None
     time_column: str | None = None
+    time_format: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    comments: bool | None = None
+    skip_lines: int = 0
+    sheet: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
+
+    def __post_init__(self) -> None:
+        _check_choice("--case", self.case, ("keep", "fold"))
+        _check_choice("--input-format", self.input_format, INPUT_FORMATS)
+        if self.separator not in SEPARATORS.values():
+            _check_choice("--separator", self.separator, tuple(SEPARATORS))
+        if self.skip_lines < 0:
+            raise UsageError(f"--skip-lines takes a number of lines, not {self.skip_lines}.")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise UsageError(
+                f"There is no encoding {self.encoding!r}; give --encoding one such as cp1252 or utf-16."
+            ) from None
+
+
+def _check_choice(flag: str, value: str | None, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise UsageError(f"{flag} takes one of {', '.join(choices)}, not {value!r}.")

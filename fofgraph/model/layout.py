@@ -1,0 +1,52 @@
+"""Where the ids are in a table, and what makes a row valid, for every reader of tables.
+
+Patterns are in the syntax that Python, Polars and Java share.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+MAX_LINE_BYTES = 64 * 2**20
+
+# Taken off both ends of an id: Unicode's white space, zero-width spaces and byte-order marks.
+PADDING = (
+    " \t\n\v\f\r\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+
+# What a spreadsheet or a float leaves of an id: 9.06E+17, a rounded 906000000000000000.0, #NAME?, a date.
+RUINED_ID = (
+    r"^(?:[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+|[0-9]{16,}\.0+"
+    r"|#(?:N/A|NAME\?|REF!|VALUE!|NUM!|DIV/0!|####+)|[0-9]{4}-[0-9]{2}-[0-9]{2} 00:00:00)$"
+)
+MISSING_ID = r"^(?:\\N)?$"  # \N is a null in database dumps
+
+WHITESPACE = " "  # as a separator: any run of spaces and tabs
+
+# A mark that no id can be taken for: "# text", "%%", "// text", or a Markdown fence.
+PLAIN_COMMENT = r"^[ \t]*(?:(?:[#%]|//)(?: |$)|##|%%|```)"
+ANY_COMMENT = r"^[ \t]*(?:[#%]|//(?: |$)|```)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableLayout:
+    """All that it takes to read a table's rows. Columns count from 0.
+
+    A row is bad if an id is missing, ruined, holds a NUL or is too long, or if it has another width.
+    Rows of empty cells, and repeats of the header, are not rows.
+    """
+
+    source: int  # the follower, whatever --reverse says
+    target: int | None  # None in a table of single ids
+    width: int  # cells in a row; any further ones have to be empty
+    names: tuple[str, ...] = ()  # the header's cells, if there is one
+    time: int | None = None
+    time_format: str | None = None  # strftime; None for numbers and ISO 8601
+    kind: int | None = None  # set in an export table, whose ids are taken exactly as they are
+    undirected: bool | None = None  # what the file says of itself, if anything
+
+    files: tuple[Path, ...] = ()  # filled in by `table_layout`
+    separator: str | None = None  # None for Parquet; a cell may be in double quotes, doubled inside
+    skip_lines: int = 0  # before the data, in each file: the title, comments and header
+    comment: str | None = None  # matches the lines that are comments
+    doubtful: str | None = None  # matches other lines that can be read two ways, which stop the reading
