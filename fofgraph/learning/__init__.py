@@ -1,0 +1,32 @@
+"""The learned score, and the measuring of every score on follows hidden from it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fofgraph.learning.model import Model, lightgbm
+from fofgraph.model.graph import Graph
+from fofgraph.model.progress import SILENT, Progress
+from fofgraph.model.ranking import Ranked, Ranking
+
+__all__ = ["Model", "rank_learned"]
+
+
+def rank_learned(
+    graph: Graph,
+    model: Model,
+    ranking: Ranking,
+    users: range | None = None,
+    *,
+    threads: int | None = None,
+    progress: Progress = SILENT,
+) -> Iterator[Ranked]:
+    """Consecutive blocks that cover `users`. A model that cannot serve is refused before the first."""
+    from fofgraph.learning.ranker import rank_each
+
+    model.check_fits(graph)
+    lightgbm()
+    users = range(graph.users) if users is None else users
+    return rank_each(
+        graph, model, ranking, np.arange(users.start, users.stop, dtype=np.int32), threads, progress
+    )

@@ -1,0 +1,112 @@
+"""Fits a model: hides some follows from the walks, and learns which candidates they were."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fofgraph.errors import InputError
+from fofgraph.learning.features import Columns, features
+from fofgraph.learning.model import Model, lightgbm
+from fofgraph.learning.ranker import map_blocks
+from fofgraph.learning.shortlists import in_blocks, shortlists
+from fofgraph.learning.splits import Split, SplitBy, hide, public_part, shuffled
+from fofgraph.learning.tally import Accounts
+from fofgraph.learning.terrain import survey
+from fofgraph.model.graph import Graph
+from fofgraph.model.progress import Progress
+
+HIDDEN_SHARE = 0.1
+USERS = 10_000  # to learn from; a smaller graph is split several times
+MOST_SPLITS = 6
+MISSES_KEPT = 0.25  # misses far outnumber hits, and each one teaches little
+FEWEST_HITS = 10
+
+TREES = 150
+BOOSTING = {
+    "objective": "binary",
+    "learning_rate": 0.08,
+    "num_leaves": 24,
+    "min_data_in_leaf": 50,
+    "feature_fraction": 0.4,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+class Examples(NamedTuple):
+    columns: Columns
+    hits: NDArray[np.bool_]
+    weights: NDArray[np.float64]
+
+
+def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[tuple[Split, Accounts]]:
+    """Splits, each with the users to learn from. Splits by time reach further and further back."""
+    wanted = USERS
+    for number in range(MOST_SPLITS):
+        split = hide(graph, HIDDEN_SHARE, by, random)
+        if number and split.by != by:
+            return
+        users = random.permutation(np.flatnonzero(split.hidden.out_degrees()).astype(np.int32))[:wanted]
+        yield split, users
+        by, wanted = split.by, wanted - len(users)
+        if not wanted:
+            return
+        graph = split.known if by == "time" else graph
+
+
+def _examples(split: Split, seed: int, users: Accounts) -> Examples:
+    terrain, profiles = survey(split.known)
+    lists = shortlists(terrain, users)
+    columns, owners = features(lists, profiles), lists.by_row(users)
+    hits = split.hidden.has(owners, lists.candidates)
+    keep = hits | (np.random.default_rng([seed, users[0]]).random(len(hits)) < MISSES_KEPT)
+    keep &= np.isin(owners, owners[hits])
+    if split.by == "random":
+        # Pairs are hidden whole, so no hit returns a known follow. That says nothing about following back.
+        keep &= columns["follows_user_plain"] == 0
+    owners = owners[keep]
+    # Those who follow many would otherwise drown out the rest.
+    weights = (split.hidden.offsets[owners + 1] - split.hidden.offsets[owners]) ** -0.5
+    return Examples({name: column[keep] for name, column in columns.items()}, hits[keep], weights)
+
+
+def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> list[Examples]:
+    random, gathered = np.random.default_rng(seed), []
+    with progress.step("Collecting examples"):
+        for split, users in _splits(shuffled(graph, random), by, random):
+            work = partial(_examples, split, int(random.integers(2**32)))
+            gathered += map_blocks(work, in_blocks(users), threads)
+    return gathered
+
+
+def _dataset(parts: list[Examples]) -> Any:
+    names = [name for name in parts[0].columns if any(part.columns[name].any() for part in parts)]
+    table = np.concatenate([np.column_stack([part.columns[name] for name in names]) for part in parts])
+    hits = np.concatenate([part.hits for part in parts])
+    weights = np.concatenate([part.weights for part in parts])
+    return lightgbm().Dataset(table, hits, weight=weights / weights.mean(), feature_name=names)
+
+
+class TooFewFollowsError(InputError):
+    """A graph with too little in it to learn from."""
+
+
+def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> Model:
+    """The same graph and seed give the same model, whomever private accounts follow."""
+    train, public = lightgbm().train, public_part(graph)
+    parts = _gather(public, by, seed, threads, progress)
+    if sum(np.count_nonzero(part.hits) for part in parts) < FEWEST_HITS:
+        raise TooFewFollowsError(
+            "The graph has too few public follows near each other to learn from; "
+            "load more, or use --score common."
+        )
+    with progress.step("Training", TREES) as advance:
+        settings = BOOSTING | {"seed": seed % 2**31, "num_threads": threads or 0}
+        booster = train(settings, _dataset(parts), TREES, callbacks=[lambda _: advance(1)])
+    return Model(booster.model_to_string(), bool(graph.undirected), timed=public.times is not None)

@@ -1,0 +1,89 @@
+"""Hides some follows, so that suggestions made from the rest can be checked against them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fofgraph.model.graph import NO_TIME, Graph
+from fofgraph.model.links import Links, pack
+
+SplitBy = Literal["time", "random"]
+
+
+@dataclass(frozen=True)
+class Split:
+    known: Graph
+    hidden: Links  # only those that the exclusions allow to be suggested
+    by: SplitBy
+
+
+def keep_follows(graph: Graph, keep: NDArray[np.bool_]) -> Graph:
+    if keep.all():
+        return graph
+    return Graph.of(
+        graph.ids,
+        graph.links | {"follow": graph.follows.select(keep)},
+        graph.flags,
+        times=None if graph.times is None else graph.times[keep],
+        undirected=graph.undirected,
+    )
+
+
+def public_part(graph: Graph) -> Graph:
+    """Without private accounts' follows and, on friendships, the follows that mirror them."""
+    if not graph.private.any():
+        return graph
+    secret = graph.private[graph.follows.sources()]
+    if graph.undirected:
+        secret |= graph.private[graph.follows.targets]
+    return keep_follows(graph, ~secret)
+
+
+def shuffled(graph: Graph, random: np.random.Generator) -> Graph:
+    """The graph with its ids dealt out anew. Ids often tell age or community, and they break ties."""
+    numbers = random.permutation(graph.users).astype(np.int32)
+
+    def renumbered(links: Links) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        return numbers[links.sources()], numbers[links.targets]
+
+    return Graph.of(
+        graph.ids,
+        {kind: Links.from_pairs(*renumbered(links), graph.users) for kind, links in graph.links.items()},
+        {kind: flagged[np.argsort(numbers)] for kind, flagged in graph.flags.items()},
+        times=None if graph.times is None else graph.times[np.argsort(pack(*renumbered(graph.follows)))],
+        undirected=graph.undirected,
+    )
+
+
+def newest_follows(graph: Graph, share: float) -> NDArray[np.bool_] | None:
+    """About this share of the follows, all newer than the rest; None if the times allow no such cut."""
+    if graph.times is None or np.mean(graph.times == NO_TIME) > 0.5:
+        return None
+    cut = np.quantile(graph.times, 1 - share, method="lower")
+    # Follows made at the same time stay together, on whichever side comes nearer to the share.
+    cuts = [newer for newer in (graph.times > cut, graph.times >= cut) if 0 < newer.mean() <= 0.5]
+    return min(cuts, key=lambda newer: abs(newer.mean() - share), default=None)
+
+
+def random_follows(graph: Graph, share: float, random: np.random.Generator) -> NDArray[np.bool_]:
+    """Both directions of a pair go together: a follow left behind would give its return away."""
+    sources, targets = graph.follows.sources(), graph.follows.targets
+    pairs, pair = np.unique(
+        pack(np.minimum(sources, targets), np.maximum(sources, targets)), return_inverse=True
+    )
+    return (random.permutation(len(pairs)) < round(share * len(pairs)))[pair]
+
+
+def hide(graph: Graph, share: float, by: SplitBy, random: np.random.Generator) -> Split:
+    """Hides the newest follows, or random ones if asked to or if the times allow no cut."""
+    newest = newest_follows(graph, share) if by == "time" else None
+    chosen = random_follows(graph, share, random) if newest is None else newest
+    hidden = graph.follows.select(chosen)
+    sources, targets = hidden.sources(), hidden.targets
+    barred = graph.blocked.has(sources, targets) | graph.dismissals.has(sources, targets)
+    findable = hidden.select(~barred & ~graph.unsuggestable[targets])
+    return Split(keep_follows(graph, ~chosen), findable, "random" if newest is None else "time")

@@ -1,0 +1,124 @@
+"""Sums over the paths that reach each account, for one user at a time."""
+
+from __future__ import annotations
+
+from heapq import heappush, heapreplace
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from fofgraph.learning.terrain import Steps
+
+Accounts = NDArray[np.int32]
+Weights = NDArray[np.float32]
+
+# What a step of weight w adds, from an account with d links:
+# w, w / d, w^3 / sqrt(d), and w / sqrt(d) times the link's freshness.
+SUMS = ("plain", "shared", "sharp", "fresh")
+PLAIN, SHARED, SHARP, FRESH = range(len(SUMS))
+
+# The last place taken; of the user and those with a block; and of those whom the user follows.
+TAKEN, BARRED, FOLLOWED = range(3)
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+
+class Tally(NamedTuple):
+    """Accounts take places from 1 as they are reached, so that the sums in use lie close together."""
+
+    places: Accounts  # by account; 0 until it is reached
+    accounts: Accounts  # by place
+    marks: NDArray[np.int64]
+    sums: Weights  # by walk, place and kind of sum
+    peaks: Weights  # by walk and kind: the greatest sum of an account not yet followed
+
+    @classmethod
+    def empty(cls, users: int, walks: int) -> Tally:
+        return cls(
+            places=np.zeros(users, np.int32),
+            accounts=np.zeros(users + 1, np.int32),
+            marks=np.zeros(3, np.int64),
+            sums=np.zeros((walks, users + 1, len(SUMS)), np.float32),
+            peaks=np.zeros((walks, len(SUMS)), np.float32),
+        )
+
+
+@compiled
+def reach(places: Accounts, accounts: Accounts, marks: NDArray[np.int64], account: int) -> int:
+    """The account's place, which it takes if it has none."""
+    if places[account] == 0:
+        marks[TAKEN] += 1
+        places[account] = marks[TAKEN]
+        accounts[marks[TAKEN]] = account
+    return int(places[account])
+
+
+@compiled
+def clear(tally: Tally) -> None:
+    end = tally.marks[TAKEN] + 1
+    for place in range(1, end):
+        tally.places[tally.accounts[place]] = 0
+    for walk in range(len(tally.sums)):
+        tally.sums[walk].reshape(-1)[: end * len(SUMS)].fill(0)
+    tally.peaks.fill(0)
+    tally.marks.fill(0)
+
+
+@compiled
+def degree(steps: Steps, account: int) -> int:
+    return int(steps.offsets[account + 1] - steps.offsets[account])
+
+
+@compiled
+def _allowance(steps: Steps, sources: Accounts, budget: int) -> int:
+    """The most steps that any one source may take, if together they are to stay within the budget."""
+    allowance = budget
+    while allowance > 1:
+        total = 0
+        for source in sources:
+            total += min(degree(steps, source), allowance)
+        if total <= budget:
+            break
+        allowance = allowance * 2 // 3
+    return allowance
+
+
+@compiled
+def spread(tally: Tally, walk: int, steps: Steps, sources: Accounts, weights: Weights, budget: int) -> None:
+    """Steps from each source. Over budget, the longest lists are thinned evenly: hubs say the least."""
+    places, accounts, marks, sums = tally.places, tally.accounts, tally.marks, tally.sums[walk]
+    peaks, allowance = tally.peaks[walk], _allowance(steps, sources, budget)
+    for index, source in enumerate(sources):
+        links, weight = degree(steps, source), weights[index]
+        if links == 0 or weight == 0:
+            continue
+        stride = 1 + (links - 1) // allowance
+        shared, damped = np.float32(weight / links), np.float32(weight / np.sqrt(links))
+        for link in range(steps.offsets[source] + index % stride, steps.offsets[source + 1], stride):
+            place = reach(places, accounts, marks, steps.targets[link])
+            added = (weight, shared, damped * weight * weight, damped * steps.freshness[link])
+            for kind in range(len(SUMS)):
+                sums[place, kind] += added[kind]
+                if sums[place, kind] > peaks[kind] and place > marks[FOLLOWED]:
+                    peaks[kind] = sums[place, kind]
+
+
+@compiled
+def strongest(tally: Tally, strengths: Weights, most: int) -> tuple[Accounts, Weights]:
+    """The accounts at the places with the greatest positive strengths, and those strengths."""
+    heap = [(np.float32(0), 0) for _ in range(0)]  # empty, but with a type that Numba can see
+    floor = np.float32(0)
+    for place in range(1, len(strengths)):
+        if strengths[place] > floor:
+            if len(heap) < most:
+                heappush(heap, (strengths[place], place))
+            else:
+                heapreplace(heap, (strengths[place], place))
+            if len(heap) == most:
+                floor = heap[0][0]
+    accounts, weights = np.empty(len(heap), np.int32), np.empty(len(heap), np.float32)
+    for index, (strength, place) in enumerate(heap):
+        accounts[index], weights[index] = tally.accounts[place], strength
+    return accounts, weights
