@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from fofgraph.model.graph import NO_TIME, Graph, Kind
-from fofgraph.stores.server.java import Runtime
+from fofgraph.stores.server.java import Runtime, failure
 from fofgraph.stores.server.layout import DATABASE
 from fofgraph.stores.server.staging import Meta
 
 _RELATIONSHIPS: dict[Kind, str] = {"follow": "FOLLOWS", "block": "BLOCKS", "dismiss": "DISMISSED"}
 _PROPERTY_TYPES = {str: "string", int: "long", bool: "boolean"}
-_FLAGS = ("-XX:+UseParallelGC",)
+_IMPORTER = ("org.neo4j.cli.AdminTool", "database", "import", "full", DATABASE)
 
 
 def import_graph(graph: Graph, meta: Meta, runtime: Runtime, home: Path, log: Path) -> None:
@@ -31,7 +31,9 @@ def import_graph(graph: Graph, meta: Meta, runtime: Runtime, home: Path, log: Pa
     ]
     if np.isin(graph.ids.text, list(b"\r\n")).any():
         options.append("--multiline-fields=true")  # only then, because it reads on one thread
-    runtime.administer(["database", "import", "full", DATABASE, *options, *files], home, log, _FLAGS, home)
+    with runtime.tethered([*_IMPORTER, *options, *files], home, log, scratch=home) as importer:
+        if importer.wait():
+            raise failure("Neo4j's import failed", log)
     shutil.rmtree(home / "csv")
 
 

@@ -22,6 +22,13 @@ _FLAGS = (
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
+    "-XX:+UseParallelGC",
+    # Room for Neo4j's classes from the outset, which spares several full collections.
+    "-XX:MetaspaceSize=256m",
+    # The jars are pinned by hash, so their bytecode needs no checking at every start.
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
 )
 _TETHER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("tether.py")))
 
@@ -88,14 +95,6 @@ class Runtime:
             yield tether
         finally:
             tether.communicate()
-
-    def administer(
-        self, arguments: Sequence[str], home: Path, log: Path, flags: Sequence[str], scratch: Path
-    ) -> None:
-        """Runs `neo4j-admin` to its end."""
-        with self.tethered([*flags, "org.neo4j.cli.AdminTool", *arguments], home, log, scratch) as admin:
-            if admin.wait():
-                raise failure(f"neo4j-admin {' '.join(arguments[:2])} failed", log)
 
 
 def let_go(tether: subprocess.Popen[bytes]) -> None:

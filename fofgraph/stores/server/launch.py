@@ -11,12 +11,13 @@ from fofgraph.stores.server.settings import configure
 ATTEMPTS = 3
 PATIENCE = 600  # seconds, since a start after a crash replays the log
 
-_FLAGS = ("-XX:+UseParallelGC",)
+# Half of a start goes on compiling code that is never run again. Queries pass these thresholds at once.
+_FLAGS = ("-XX:CompileThresholdScaling=8",)
 
 
 def launch(layout: Layout, release: Release, runtime: Runtime) -> None:
     for _ in range(ATTEMPTS):
-        configure(layout, release, runtime)
+        configure(layout, release)
         if _started(layout, release, runtime):
             return
         # Another program can take a port between our choosing it and Neo4j's opening it.

@@ -1,5 +1,6 @@
 """The server's ports, password and neo4j.conf."""
 
+import hashlib
 import secrets
 import shutil
 import socket
@@ -12,12 +13,12 @@ from dotenv import dotenv_values
 
 from fofgraph.model.credentials import Credentials
 from fofgraph.model.files import atomic_file
-from fofgraph.stores.server.java import Runtime
 from fofgraph.stores.server.layout import DATABASE, Layout
 from fofgraph.stores.server.release import Release
 
 LOOPBACK = "127.0.0.1"
 MEGABYTE = 2**20
+HASH_ROUNDS = 1024
 
 _CONF = """\
 # fofgraph writes this file at every start.
@@ -80,7 +81,7 @@ def page_cache_megabytes(database_bytes: int, memory_bytes: int) -> int:
     return min(2 * database_bytes + 512 * MEGABYTE, memory_bytes // 4) // MEGABYTE
 
 
-def configure(layout: Layout, release: Release, runtime: Runtime) -> None:
+def configure(layout: Layout, release: Release) -> None:
     """Writes neo4j.conf and the credentials for a server that is about to start."""
     ports = free_ports(last_ports(layout))
     stored = sum(file.stat().st_size for file in (layout.data / "databases" / DATABASE).glob("*"))
@@ -89,25 +90,26 @@ def configure(layout: Layout, release: Release, runtime: Runtime) -> None:
     layout.conf.mkdir(exist_ok=True)
     (layout.conf / "neo4j.conf").write_text(conf + "\n".join([*release.settings, ""]), encoding="utf-8")
     known = layout.env_file.exists() and Credentials.from_env_file(layout.env_file).password
-    password = known or _new_password(layout, runtime)
+    password = known or _new_password(layout)
     with atomic_file(layout.env_file, private=True) as file:
         file.write(
             _ENV.format(host=LOOPBACK, password=password, database=DATABASE, **ports._asdict()).encode()
         )
 
 
-def _new_password(layout: Layout, runtime: Runtime) -> str:
+def _new_password(layout: Layout) -> str:
+    """Leaves the password's hash where the first start looks for it.
+
+    It is the file that `neo4j-admin dbms set-initial-password` writes, without a second's wait for Java.
+    """
     # Logins live in the system database. If there is one its password is lost, and Neo4j makes another.
     for part in ("databases", "transactions"):
         shutil.rmtree(layout.data / part / "system", ignore_errors=True)
-    password, secret = secrets.token_hex(16), layout.folder / "secret"
-    secret.mkdir(exist_ok=True)
-    try:
-        (secret / "password").write_text(password, encoding="utf-8")
-        # From a file, to keep it out of the process list.
-        command = ["dbms", "set-initial-password", "@secret/password"]
-        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-        runtime.administer(command, layout.folder, layout.logs / "password.log", flags, secret)
-    finally:
-        shutil.rmtree(secret, ignore_errors=True)
+    password, salt = secrets.token_hex(16), secrets.token_bytes(32)
+    digest = salt + password.encode()
+    for _ in range(HASH_ROUNDS):
+        digest = hashlib.sha256(digest).digest()
+    login = f"neo4j:SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}:\n"
+    (layout.data / "dbms").mkdir(parents=True, exist_ok=True)
+    (layout.data / "dbms" / "auth.ini").write_text(login, encoding="utf-8")
     return password
