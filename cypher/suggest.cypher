@@ -4,7 +4,7 @@ MATCH (me:User {id: $user})
 WITH me,
      COLLECT { MATCH (me)-[:FOLLOWS]->(f:User) RETURN DISTINCT f } AS followed,
      COLLECT { MATCH (me)-[:BLOCKS]-(b) RETURN b } AS blocked
-WITH [f IN followed WHERE f <> me AND NOT f:Private AND NOT f IN blocked] AS counted,
+WITH [f IN followed WHERE f <> me AND f.id IS NOT NULL AND NOT f:Private AND NOT f IN blocked] AS counted,
      followed + blocked + COLLECT { MATCH (me)-[:DISMISSED]->(d) RETURN d } + me AS excluded
 UNWIND counted AS f
 // DISTINCT, so that a follow stored twice counts once.
@@ -16,12 +16,14 @@ ORDER BY mutuals DESC
 WITH c, through, mutuals
 WHERE c:User AND NOT c IN excluded AND NOT c:Hidden
   AND NOT (c:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
-WITH c.id AS candidate, through, mutuals
+WITH toString(c.id) AS candidate, through, mutuals
+WHERE candidate IS NOT NULL
+WITH candidate, through, mutuals
 ORDER BY mutuals DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate
 LIMIT toInteger($top)
 RETURN candidate, mutuals AS score, mutuals,
        COLLECT {
          UNWIND through AS f
-         WITH f.id AS mutual
+         WITH toString(f.id) AS mutual
          RETURN mutual ORDER BY CASE WHEN mutual =~ '0|[1-9][0-9]*' THEN size(mutual) END, mutual LIMIT 3
        } AS via

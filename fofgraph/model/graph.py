@@ -95,6 +95,16 @@ class Graph(Network):
             fold_case=fold_case,
         )
 
+    def holding(
+        self,
+        ids: Ids,
+        links: dict[Kind, Links],
+        flags: dict[Kind, NDArray[np.bool_]],
+        times: NDArray[np.int64] | None,
+    ) -> Graph:
+        """A graph with these settings and other contents."""
+        return Graph.of(ids, links, flags, times=times, undirected=self.undirected, fold_case=self.fold_case)
+
     @property
     def links(self) -> dict[Kind, Links]:
         return {"follow": self.follows, "block": self.blocks, "dismiss": self.dismissals}

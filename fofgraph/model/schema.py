@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parents[1]
 QUERY_FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
 
 _OWN_NAMES = re.compile(
-    r":User\b|\{id:|\b\w+\.id\b|-\[\w*:FOLLOWS\]->|EXISTS \{ \(:FofgraphMeta \{undirected: true\}\) \}"
+    r":User\b|\{id:|\.id\b|-\[\w*:FOLLOWS\]->|EXISTS \{ \(:FofgraphMeta \{undirected: true\}\) \}"
 )
 
 
@@ -49,8 +49,8 @@ class Schema:
             return f":{quoted(self.label)}"
         if own == "{id:":
             return f"{{{quoted(self.id_property)}:"
-        if own.endswith(".id"):
-            return f"toStringOrNull({own.removesuffix('id')}{quoted(self.id_property)})"
+        if own == ".id":
+            return f".{quoted(self.id_property)}"
         if own.startswith("EXISTS"):
             return "true" if self.undirected else own
         return own.removesuffix(">" if self.undirected else "").replace("FOLLOWS", quoted(self.relationship))

@@ -6,6 +6,15 @@ import re
 FORMULA_START = r"^'*[=+\-@\t\r]"
 HANDLE_OR_NUMBER = r"^(?:@[\w.@\-]*|[+\-][0-9]+(?:\.[0-9]+)?)$"
 
+KIND_NOUNS = {
+    "user": "user",
+    "follow": "follow",
+    "block": "block",
+    "dismiss": "dismissal",
+    "hidden": "hidden account",
+    "private": "private account",
+}
+
 # Control characters, line separators and the marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -1,0 +1,3 @@
+from fofgraph.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""The options that `suggest` and `suggest_all` share, checked once."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+
+from fofgraph.errors import UsageError
+from fofgraph.model.graph import Graph
+from fofgraph.model.ranking import Ranking
+from fofgraph.stores.home import Home
+from fofgraph.stores.store import Store
+
+if TYPE_CHECKING:
+    from fofgraph.learning import Model
+
+Engine = Literal["networkx", "neo4j", "sparse", "spark", "mapreduce"]
+Fill = Literal["popular"]
+ModelSource: TypeAlias = "Model | str | os.PathLike[str] | None"
+
+NEEDS_NEO4J = "needs Neo4j as the store: set NEO4J_URI or use `load --neo4j`, and drop --from and --offline."
+
+
+def check_request(ranking: Ranking, engine: Engine | None, fill: Fill | None) -> None:
+    if engine is not None:
+        if engine not in get_args(Engine):
+            raise UsageError(f"There is no engine {engine!r}; choose from {', '.join(get_args(Engine))}.")
+        if engine == "spark":
+            raise UsageError(
+                "Spark ranks everyone: use `fofgraph suggest-all --engine spark --from PATH -o PATH`."
+            )
+        if ranking.score == "learned" and engine != "sparse":
+            raise UsageError(f"The {engine} engine cannot compute the learned score; leave out --engine.")
+    if fill is not None and (fill != "popular" or ranking.top is None):
+        raise UsageError("--fill takes `popular`, and needs a number for --top to fill up to.")
+
+
+def model_for(source: Store | Graph, model: ModelSource) -> Model:
+    """The one given, or else the one that `train` saved in the home."""
+    from fofgraph.learning import Model
+
+    if isinstance(model, Model):
+        return model
+    home = source.home if isinstance(source, Store) else Home.default()
+    return Model.load(home.model if model is None else Path(model))

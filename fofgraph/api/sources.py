@@ -1,0 +1,46 @@
+"""The many things that can be asked for suggestions."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from fofgraph.model.graph import Graph
+from fofgraph.model.progress import SILENT, Progress
+from fofgraph.readers import Dataset, read
+from fofgraph.stores.store import Store
+
+if TYPE_CHECKING:
+    from fofgraph.stores.neo4j.store import Neo4jStore
+
+# A Store, a Dataset, a Neo4j driver, or whatever `read` takes: paths, graphs, tables and matrices.
+Source: TypeAlias = Any
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """`isinstance` that imports nothing: no object can be of a class whose module was never imported."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def opened_source(source: Source, progress: Progress = SILENT) -> Store | Graph:
+    """Reads the source if it is a file or table, so that it can be asked more than once."""
+    if isinstance(source, Store | Graph):
+        return source
+    if isinstance(source, Dataset):
+        return source.graph
+    if is_instance(source, "neo4j", "Driver"):
+        from fofgraph.stores.opening import open_store
+
+        return open_store(driver=source, progress=progress)
+    return read(source, progress=progress).graph
+
+
+def graph_from(source: Source, progress: Progress = SILENT) -> Graph:
+    opened = opened_source(source, progress)
+    return opened if isinstance(opened, Graph) else opened.graph()
+
+
+def as_neo4j(source: Store | Graph) -> Neo4jStore | None:
+    """The source, if it is a live database."""
+    live = is_instance(source, "fofgraph.stores.neo4j.store", "Neo4jStore")
+    return source if live else None  # type: ignore[return-value]

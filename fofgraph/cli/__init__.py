@@ -1,0 +1,63 @@
+"""The `fofgraph` command: thin wrappers over `fofgraph.api`."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from fofgraph.cli import db, editing, explaining, learning, loading, statistics, suggesting
+from fofgraph.cli.options import examples, with_option_groups
+from fofgraph.cli.terminal import say
+from fofgraph.errors import FofgraphError, UsageError
+
+app = typer.Typer(
+    help="Who to follow: if many of the people you follow follow Z, and you don't, you should follow Z.",
+    epilog=examples("load follows.csv", "suggest ana --top 10", "suggest-all -o suggestions.parquet"),
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for module in (loading, suggesting, explaining, editing, statistics, learning):
+    for command, lines in module.COMMANDS.items():
+        app.command(epilog=examples(*lines))(with_option_groups(command))
+app.add_typer(db.app, name="db")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"fofgraph {version('fofgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    pass
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """Runs a command, and exits with 0 on success, 1 on a failure and 2 on wrong usage."""
+    try:
+        app(arguments, prog_name="fofgraph")
+    except FofgraphError as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        say("Error: There is not enough memory; free some, or use `suggest-all --engine spark`.")
+        sys.exit(1)
+    except Exception as error:
+        if os.environ.get("FOFGRAPH_DEBUG"):
+            raise
+        say(f"Error: An unexpected {type(error).__name__} ({error}); set FOFGRAPH_DEBUG=1 to see where.")
+        sys.exit(1)
+
+
+def main() -> None:
+    # An exception, unlike the default, lets drafts be deleted and child processes be ended.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    run()

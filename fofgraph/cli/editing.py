@@ -1,0 +1,63 @@
+"""`add` and `remove`."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Annotated, Literal
+
+from typer import Argument
+
+from fofgraph.api import editing as api
+from fofgraph.cli.options import EnvFile, ReadingOptions, text_option
+from fofgraph.cli.terminal import TerminalProgress, say
+from fofgraph.model.edits import Action
+from fofgraph.model.graph import Kind
+from fofgraph.model.text import KIND_NOUNS, counted
+from fofgraph.stores.opening import open_store
+
+_IDS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class EditOptions:
+    reading: ReadingOptions
+    names: Annotated[
+        list[str] | None, Argument(metavar="[A] [B]", help="A follows, blocks or dismisses B.")
+    ] = None
+    files: Annotated[list[str] | None, text_option("FILE", "Many at once, from this file.", "--from")] = None
+    env_file: EnvFile = None
+
+
+def add(
+    kind: Annotated[Literal["follow", "block", "dismiss", "hidden", "private"], Argument()],
+    options: EditOptions,
+) -> None:
+    """Add a follow, block or dismissal, or make an account hidden or private."""
+    _edit("add", kind, options)
+
+
+def remove(kind: Annotated[Kind, Argument()], options: EditOptions) -> None:
+    """Undo an `add`, or erase a user."""
+    _edit("remove", kind, options)
+
+
+def _edit(action: Action, kind: Kind, options: EditOptions) -> None:
+    edit = api.add if action == "add" else api.remove
+    with open_store(env_file=options.env_file, progress=TerminalProgress()) as store:
+        change = edit(
+            store, kind, *options.names or (), data=options.files or None, **asdict(options.reading)
+        )
+    for note in change.notes:
+        say(note)
+    if change.unknown:
+        more = len(change.unknown) - _IDS_NAMED
+        ids = ", ".join(map(repr, change.unknown[:_IDS_NAMED])) + (f" and {more:,} more" if more > 0 else "")
+        say(f"Not in the graph {'until now' if action == 'add' else 'at all'}: {ids}. Check for a typo.")
+    done, state = ("Added", "already there") if action == "add" else ("Removed", "not there")
+    rest = change.requested - change.changed
+    say(f"{done} {counted(change.changed, KIND_NOUNS[kind])}{f'; {rest:,} {state}' if rest else ''}.")
+
+
+COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
+    add: ("add follow ana zoe", "add private ben", "add block --from blocks.csv"),
+    remove: ("remove block ana gus", "remove user ben"),
+}

@@ -1,0 +1,54 @@
+"""`load` and `export`."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from fofgraph import readers
+from fofgraph.api import loading as api
+from fofgraph.cli.options import EnvFile, Out, ReadingOptions, SourceOptions
+from fofgraph.cli.terminal import TerminalProgress, destination, say, table_lines, write_lines
+from fofgraph.output.destination import DATA_FORMATS, choose_format
+from fofgraph.stores.opening import open_store
+
+
+def load(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Files, folders, or - for stdin.")],
+    reading: ReadingOptions,
+    replace: Annotated[bool, Option("--replace", help="Replace a different graph; exclusions stay.")] = False,
+    neo4j: Annotated[bool, Option("--neo4j", help="Set up this home's own Neo4j (needs Java 17+).")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show how it would be read; store nothing.")] = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Load a follows graph into the store."""
+    progress = TerminalProgress()
+    with open_store(neo4j=neo4j, env_file=env_file, progress=progress) as store:
+        dataset = readers.read(files, reading.chosen(), progress)
+        if dry_run:
+            write_lines([*dataset.summary(), "", *table_lines(("follower", "follows"), dataset.sample)])
+            return
+        loaded = api.load(store, dataset, replace=replace)
+    for sentence in dataset.summary():
+        say(sentence)
+    say(f"The graph is {'now' if loaded.changed else 'already'} in {loaded.location}.")
+
+
+def export(
+    source: SourceOptions,
+    out: Out = None,
+    format: Annotated[
+        Literal["csv", "json", "jsonl", "parquet"] | None,
+        Option(help="By default, the ending of -o, or csv."),
+    ] = None,
+) -> None:
+    """Write the graph and its exclusions as one table, which `load` takes back."""
+    progress, chosen = TerminalProgress(bars=out is not None), choose_format(out, format, DATA_FORMATS)
+    with destination(out, chosen) as place, source.open(progress, out) as graph:
+        api.export(graph, place, chosen, progress=progress)
+
+
+COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
+    load: ("load follows.csv", "load friends.txt --undirected --case fold", "load follows.csv --neo4j"),
+    export: ("export -o backup.parquet", "export --from graph.gml -o graph.csv"),
+}

@@ -1,0 +1,145 @@
+"""`suggest` and `suggest-all`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from fofgraph.api import everyone, pages
+from fofgraph.api import suggesting as api
+from fofgraph.api.results import Suggestions
+from fofgraph.cli.options import Html, Out, RankingOptions, SourceOptions, text_option
+from fofgraph.cli.terminal import TerminalProgress, destination, say, table_lines, write_lines, write_page
+from fofgraph.errors import UsageError
+from fofgraph.model.ranking import Ranking, Suggestion
+from fofgraph.model.text import counted
+from fofgraph.output.destination import DATA_FORMATS, choose_format
+
+
+def suggest(
+    user: Annotated[str, Argument(metavar="USER")],
+    ranking: RankingOptions,
+    source: SourceOptions,
+    out: Out = None,
+    format: Annotated[
+        Literal["table", "csv", "json", "jsonl", "parquet"] | None,
+        Option(help="By default, the ending of -o, or table."),
+    ] = None,
+    html: Html = None,
+) -> None:
+    """Suggest whom one user should follow."""
+    progress, options = TerminalProgress(), ranking.chosen()
+    chosen = choose_format(out, format, ("table", *DATA_FORMATS))
+    with source.open(progress, out, html) as graph:
+        if ranking.score != "learned":
+            options["engine"] = ranking.engine or api.one_shot_engine(graph, user)
+        suggestions = api.suggest(graph, user, **options, progress=progress)
+        if html:
+            write_page(pages.suggest_page(graph, suggestions), html)
+    if suggestions.reason:
+        say(suggestions.reason)
+    if chosen == "table":
+        write_lines(_table(suggestions), out)
+    else:
+        with destination(out, chosen) as place:
+            suggestions.write(place, chosen)
+
+
+def _table(suggestions: Suggestions) -> list[str]:
+    header = ("rank", "candidate", "score", "mutuals", "via")
+    rows = [(row.rank, row.candidate, row.score, row.mutuals, _via(row)) for row in suggestions]
+    return list(table_lines(header, rows)) if rows else []
+
+
+def _via(row: Suggestion) -> str:
+    more = f" and {row.mutuals - len(row.via):,} more" if row.mutuals > len(row.via) else ""
+    return f"{', '.join(row.via)}{more}{' (filled: popular)' if row.filled else ''}".lstrip()
+
+
+def suggest_all(
+    ranking: RankingOptions,
+    source: SourceOptions,
+    out: Annotated[
+        str | None, text_option("PATH", "Write here instead of to stdout.", "-o", "--output")
+    ] = None,
+    format: Annotated[
+        Literal["csv", "json", "jsonl", "parquet", "lists", "table"] | None,
+        Option(help="By default, the ending of -o, or csv."),
+    ] = None,
+    write_back: Annotated[bool, Option("--write-back", help="Store SHOULD_FOLLOW in Neo4j.")] = False,
+    threads: Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")] = None,
+    master: Annotated[str | None, text_option("URL", "The Spark master; by default, this machine.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Let Spark replace the output folder.")] = False,
+) -> None:
+    """Suggest whom every user should follow."""
+    if ranking.engine == "spark":
+        if write_back or ranking.fill or not (source.files and out):
+            raise UsageError(
+                "--engine spark needs --from PATH and -o PATH, and takes neither --write-back nor --fill; "
+                "`fofgraph export` turns a store into a file."
+            )
+        _on_spark(source, ranking, out, format, master, overwrite)
+        return
+    if master:
+        raise UsageError("--master goes with --engine spark.")
+    path, options = Path(out) if out else None, ranking.chosen() | {"threads": threads}
+    chosen = choose_format(path, format, (*everyone.FORMATS, "table"))
+    progress = TerminalProgress(bars=bool(out or write_back) or not sys.stdout.isatty())
+    with source.open(progress, path) as graph:
+        if write_back:
+            written = everyone.write_back(graph, **options, progress=progress)
+            say(
+                f"Stored {counted(written, 'suggestion')} as SHOULD_FOLLOW; cypher/written_back.cypher reads them."
+            )
+        if out or format or not write_back:
+            _write_all(everyone.suggest_all(graph, **options, progress=progress), path, chosen)
+
+
+def _write_all(suggestions: everyone.AllSuggestions, out: Path | None, format: str) -> None:
+    if format == "table":
+        frames = (frame for frame in suggestions.frames() if len(frame))
+        write_lines((line for frame in frames for line in table_lines(frame.columns, frame.rows())), out)
+    else:
+        with destination(out, format) as place:
+            suggestions.write(place, format)
+    if out and str(out) != "-":
+        say(f"Wrote the suggestions for {counted(suggestions.graph.users, 'user')} to {out}.")
+
+
+def _on_spark(
+    source: SourceOptions,
+    ranking: RankingOptions,
+    out: str,
+    format: str | None,
+    master: str | None,
+    overwrite: bool,
+) -> None:
+    from fofgraph.api.spark import write_suggestions_on_spark
+
+    write_suggestions_on_spark(
+        source.files or [],
+        out,
+        ranking=Ranking(ranking.cut, ranking.score, ranking.min_mutuals),
+        reading=source.reading.chosen(),
+        format=format,
+        master=master,
+        overwrite=overwrite,
+        progress=TerminalProgress(),
+    )
+    say(f"Wrote the suggestions to {out}.")
+
+
+COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
+    suggest: (
+        "suggest ana --top 10",
+        "suggest ana --from follows.csv --score adamic-adar --format json",
+        "suggest Ana --label Person --relationship KNOWS --id-property name --undirected",
+    ),
+    suggest_all: (
+        "suggest-all -o suggestions.parquet",
+        "suggest-all --write-back",
+        "suggest-all --engine spark --from follows/ -o suggestions/",
+    ),
+}

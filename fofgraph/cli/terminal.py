@@ -1,0 +1,122 @@
+"""Data goes to stdout, all else to stderr, and nothing in either can drive a terminal."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
+
+from fofgraph.api.results import shown
+from fofgraph.errors import UsageError
+from fofgraph.model.progress import Advance, Progress
+from fofgraph.model.text import printable
+from fofgraph.output.destination import Destination, opened
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bars
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+class TerminalProgress(Progress):
+    def __init__(self, bars: bool = True) -> None:
+        self._shows_bars = bars and sys.stderr.isatty()
+        self._bars: Bars | None = None
+
+    def note(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def step(self, description: str, total: float | None = None) -> Iterator[Advance]:
+        if not self._shows_bars:
+            yield lambda done: None
+            return
+        bars = self._bars = self._bars or _new_bars()
+        bars.start()
+        task = bars.add_task(printable(description), total=total)
+        try:
+            yield lambda done: bars.advance(task, done)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+                self._bars = None
+
+
+def _new_bars() -> Bars:
+    from rich import console, progress
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+
+
+class _Screen(io.RawIOBase):
+    """Stdout on a terminal, with all control characters but tabs and line ends spelled out."""
+
+    def write(self, data: Any) -> int:
+        text = bytes(data).decode(errors="replace")
+        sys.stdout.write(re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text))
+        return len(data)
+
+
+@contextmanager
+def destination(out: Path | None, format: str) -> Iterator[Destination]:
+    """The path, or else stdout. A reader that has seen enough, such as `head`, is no failure."""
+    if out is not None and str(out) != "-":
+        yield out
+    elif not sys.stdout.isatty():
+        try:
+            yield sys.stdout.buffer
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains
+    elif format == "parquet":
+        raise UsageError("Parquet is not for a terminal; pass -o FILE, or redirect the output.")
+    else:
+        yield cast(BinaryIO, _Screen())
+
+
+def write_lines(lines: Iterable[str], out: Path | None = None) -> None:
+    with destination(out, "table") as place, opened(place) as file:
+        file.writelines(f"{printable(line)}\n".encode() for line in lines)
+
+
+def write_page(html: str, out: Path) -> None:
+    with opened(out) as file:
+        file.write(html.encode())
+    say(f"Wrote {out}.")
+
+
+def table_lines(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[str]:
+    """Aligned columns, never cut or wrapped, with numbers to the right."""
+    cells = [list(header), *([printable(shown(value)) for value in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    numeric = [isinstance(value, int | float) for value in (rows[0] if rows else header)]
+    for line in cells:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        aligned = (
+            gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True)
+        )
+        yield "  ".join(aligned).rstrip()
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    from rich.cells import cell_len
+
+    return cell_len(cell)

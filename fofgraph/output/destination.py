@@ -1,0 +1,56 @@
+"""Where a result goes, and in what format."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from fofgraph.errors import OutputError, UsageError
+from fofgraph.model.files import atomic_file
+
+Destination = str | os.PathLike[str] | BinaryIO
+
+DATA_FORMATS = ("csv", "json", "jsonl", "parquet")
+_ENDINGS = {"ndjson": "jsonl", "pq": "parquet"}
+
+
+def choose_format(out: Destination | None, given: str | None, formats: Sequence[str]) -> str:
+    """The one given; else a path's ending; else the first of `formats`."""
+    choices = ", ".join(formats)
+    if given is not None:
+        if given not in formats:
+            raise UsageError(f"There is no format {given!r} here; choose from {choices}.")
+        return given
+    if not isinstance(out, str | os.PathLike) or _is_stream(Path(out)):
+        return formats[0]
+    ending = Path(out).suffix.lower().removeprefix(".")
+    if (format := _ENDINGS.get(ending, ending)) not in formats:
+        raise UsageError(
+            f"The ending of {out} names no format; change it, or pass --format with one of {choices}."
+        )
+    return format
+
+
+@contextmanager
+def opened(out: Destination) -> Iterator[BinaryIO]:
+    """A path gets its file whole or not at all."""
+    try:
+        if isinstance(out, str | os.PathLike):
+            with Path(out).open("wb") if _is_stream(Path(out)) else atomic_file(Path(out)) as file:
+                yield file
+        else:
+            yield out
+            out.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        name = out if isinstance(out, str | os.PathLike) else "the output"
+        raise OutputError(
+            f"Cannot write {name} ({error.strerror or error}); mend that, or change -o."
+        ) from error
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/null or a named pipe, which must be written to and not replaced."""
+    return str(path) == "-" or (path.exists() and not path.is_file())

@@ -1,0 +1,1 @@
+"""Neo4j as the store. The driver is imported on the first connection."""

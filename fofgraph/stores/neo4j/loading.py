@@ -1,0 +1,55 @@
+"""Loads over Bolt by writing the difference, so a load that was cut short goes on where it stopped."""
+
+import numpy as np
+
+from fofgraph.errors import StoreError
+from fofgraph.model.edits import follow_times, with_users
+from fofgraph.model.graph import Graph, Kind
+from fofgraph.stores.neo4j.connection import Connection
+from fofgraph.stores.neo4j.reading import LABELS, Contents
+from fofgraph.stores.neo4j.writing import Nodes, Writer
+
+
+def write_difference(writer: Writer, stored: Contents, target: Graph) -> None:
+    old = with_users(stored.graph, target.ids)
+    new = with_users(target, old.ids)
+    nodes = np.full(old.users, -1, np.int64)
+    nodes[old.ids.find_all(stored.graph.ids)] = stored.nodes
+    nodes = writer.create_missing_users(old.ids, nodes)
+
+    # New exclusions go in before old ones come out: a second try finds them all, wherever this stops.
+    for kind in LABELS:
+        writer.add(kind, a=nodes[new.flags[kind] & ~old.flags[kind]])
+    kinds: tuple[Kind, ...] = ("block", "dismiss", "follow")
+    for kind in kinds:
+        _add_links(writer, kind, old, new, nodes)
+    for kind in kinds:
+        sources, targets = old.links[kind].sources(), old.links[kind].targets
+        gone = ~new.links[kind].has(sources, targets)
+        writer.remove(kind, a=nodes[sources[gone]], b=nodes[targets[gone]])
+    for kind in LABELS:
+        writer.remove(kind, a=nodes[old.flags[kind] & ~new.flags[kind]])
+    writer.delete_bare_users(np.delete(nodes, old.ids.find_all(target.ids)))
+
+
+def _add_links(writer: Writer, kind: Kind, old: Graph, new: Graph, nodes: Nodes) -> None:
+    sources, targets = new.links[kind].sources(), new.links[kind].targets
+    places, known = old.links[kind].search(sources, targets)
+    times = new.times[~known] if kind == "follow" and new.times is not None else None
+    writer.add(kind, times, a=nodes[sources[~known]], b=nodes[targets[~known]])
+    if kind == "follow":
+        kept, times = np.flatnonzero(known), follow_times(new)
+        moved = kept[follow_times(old)[places[kept]] != times[kept]]
+        writer.retime(times[moved], a=nodes[sources[moved]], b=nodes[targets[moved]])
+
+
+def check_counts(connection: Connection, loaded: Graph, target: Graph) -> None:
+    """Users who hold others' data stay, so there may be more users than were loaded."""
+    expected, found = target.counts(), loaded.counts()
+    found["user"] = min(found["user"], expected["user"])
+    for kind, count in expected.items():
+        if found[kind] != count:
+            raise StoreError(
+                f"Neo4j at {connection.address} ended up with {found[kind]:,} of the kind {kind} instead of "
+                f"{count:,}, so something else wrote to it meanwhile; run the load again to complete it."
+            )

@@ -1,0 +1,66 @@
+"""What every store does."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from fofgraph.model.edits import Edit
+from fofgraph.model.graph import Graph
+from fofgraph.model.ids import Ids
+from fofgraph.model.progress import Progress
+from fofgraph.stores.home import Home
+
+
+class Settings(NamedTuple):
+    """What a store remembers of how it was loaded."""
+
+    undirected: bool = False
+    fold_case: bool = False
+
+
+@dataclass(frozen=True)
+class Edited:
+    changed: int  # a friendship counts as its two follows
+    unknown: Ids  # those that the edit names and the store did not have
+    leftovers: tuple[str, ...] = ()  # sentences on what is left of removed users
+
+
+class Store(ABC):
+    """Where a graph is kept. Get one from `open_store`; threads may share it."""
+
+    kind: str  # "snapshot" or "neo4j"
+
+    def __init__(self, home: Home, progress: Progress) -> None:
+        self.home = home
+        self.progress = progress
+
+    @property
+    @abstractmethod
+    def location(self) -> str:
+        """Where it is, in words."""
+
+    @abstractmethod
+    def graph(self) -> Graph:
+        """Its contents now."""
+
+    @abstractmethod
+    def settings(self) -> Settings: ...
+
+    @abstractmethod
+    def load(self, graph: Graph, *, replace: bool) -> bool:
+        """Stores a whole graph, and says whether that changed anything."""
+
+    @abstractmethod
+    def edit(self, edit: Edit) -> Edited: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Lets go of any connection."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<fofgraph store: {self.location}>"
