@@ -1,3 +1,127 @@
 """`evaluate` and `train`."""
 
-COMMANDS = {}  # each command, with its examples, as in cli/loading.py
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+from fofgraph.api import learning as api
+from fofgraph.cli.options import Out, ReportFormat, SourceOptions, text_option
+from fofgraph.cli.terminal import TerminalProgress, say, table_lines, write_lines
+from fofgraph.errors import OutputError, UsageError
+from fofgraph.learning.plot import TITLES, blank_figure, image_format
+from fofgraph.learning.splits import Method, SplitBy
+from fofgraph.model.scores import SCORES
+from fofgraph.output.destination import choose_format
+
+if TYPE_CHECKING:
+    from fofgraph.learning.metrics import Estimate
+
+Split = Annotated[
+    SplitBy | None, Option(help="Which follows to hide; by default, by time where there are times.")
+]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+Threads = Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")]
+
+
+def evaluate(
+    source: SourceOptions,
+    top: Annotated[int, Option(metavar="N", help="The length of the lists that are measured.")] = Method.top,
+    score: Annotated[
+        list[str] | None, text_option("NAME", f"Only this, beside the baselines: {', '.join(SCORES)}.")
+    ] = None,
+    hide: Annotated[float, Option(metavar="SHARE", help="The share of follows to hide.")] = Method.hide,
+    split: Split = None,
+    users: Annotated[str, Option(metavar="N|all", help="How many users to test.")] = str(Method.users),
+    seed: Seed = Method.seed,
+    threads: Threads = None,
+    format: Annotated[
+        Literal["table", "json"] | None, Option(help="By default, the ending of -o, or table.")
+    ] = None,
+    out: Out = None,
+    plot: Annotated[Path | None, text_option("FILE", "Also draw a chart, as png, svg or pdf.")] = None,
+) -> None:
+    """Hide some follows, and measure how well each score finds them."""
+    if not (users.isdecimal() or users == "all"):
+        raise UsageError(f"--users takes a whole number or `all`, not {users!r}.")
+    chosen = choose_format(out, format, ("table", "json"))
+    if plot:
+        image_format(plot)
+        blank_figure()
+    _check_folders(out, plot)
+    method: dict[str, Any] = {"top": top, "scores": score, "hide": hide, "split": split, "seed": seed}
+    progress, tested = TerminalProgress(), None if users == "all" else int(users)
+    with source.open(progress) as graph:
+        result = api.evaluate(graph, **method, users=tested, threads=threads, progress=progress)
+    write_lines([json.dumps(result.to_dict())] if chosen == "json" else _report(result), out)
+    if plot:
+        result.plot(plot)
+        say(f"Wrote {plot}.")
+
+
+def train(
+    source: SourceOptions,
+    out: Annotated[
+        Path | None, text_option("FILE", "Save the model here, not in the home.", "-o", "--output")
+    ] = None,
+    split: Split = None,
+    seed: Seed = Method.seed,
+    threads: Threads = None,
+    format: ReportFormat = "table",
+) -> None:
+    """Train the model behind --score learned, and report its gain over counting."""
+    if source.files and out is None:
+        raise UsageError("--from touches no store, so name a file for the model with -o.")
+    _check_folders(out)
+    progress = TerminalProgress()
+    with source.open(progress) as graph:
+        result = api.train(graph, out, split=split, seed=seed, threads=threads, progress=progress)
+    write_lines([json.dumps(result.to_dict())] if format == "json" else _report(result.trial))
+    say(_verdict(result.trial.scores["learned"].gain))
+    flags = "--score learned --model" if out else "--score learned"
+    say(f"Trained again on every follow, and saved {result.path} for {flags}.")
+
+
+def _check_folders(*outputs: Path | None) -> None:
+    """Before the wait, rather than after it."""
+    for path in filter(None, outputs):
+        if not path.parent.is_dir():
+            raise OutputError(f"Cannot write {path}, as its folder does not exist; make it, or name another.")
+
+
+def _verdict(gain: "Estimate | None") -> str:
+    if gain is None:
+        return "Counting mutuals found none of the hidden follows, so there is no gain to state."
+    doubt = "" if gain.low > 1 else " That is no clear gain: `fofgraph evaluate` compares the other scores."
+    return f"On follows that it never saw, learned had {gain.value:.2f}x the recall of common.{doubt}"
+
+
+def _report(result: api.Evaluation) -> Iterator[str]:
+    header = ("score", *TITLES.values(), "coverage", "recall / common")
+    rows = [
+        (
+            row.score,
+            *(_ranged(getattr(row, metric), 3) for metric in TITLES),
+            f"{row.coverage:.3f}",
+            _ranged(row.gain, 2),
+        )
+        for row in result.scores.values()
+    ]
+    yield from table_lines(header, rows)
+    yield ""
+    yield result.caption
+
+
+def _ranged(estimate: "Estimate | None", digits: int) -> str:
+    if estimate is None:
+        return "-"
+    value, low, high = estimate
+    return f"{value:.{digits}f} ±{max(high - value, value - low):.{digits}f}"
+
+
+COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
+    evaluate: ("evaluate", "evaluate --from follows.csv --top 20 --format json --plot scores.png"),
+    train: ("train", "train --from follows.csv -o model.txt"),
+}

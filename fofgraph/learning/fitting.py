@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.errors import InputError
 from fofgraph.learning.features import Columns, features
-from fofgraph.learning.model import Model, lightgbm
+from fofgraph.learning.model import Model, TooFewFollowsError, lightgbm
 from fofgraph.learning.ranker import map_blocks
 from fofgraph.learning.shortlists import in_blocks, shortlists
 from fofgraph.learning.splits import Split, SplitBy, hide, public_part, shuffled
@@ -77,7 +76,8 @@ def _examples(split: Split, seed: int, users: Accounts) -> Examples:
 
 
 def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> list[Examples]:
-    random, gathered = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    gathered: list[Examples] = []
     with progress.step("Collecting examples"):
         for split, users in _splits(shuffled(graph, random), by, random):
             work = partial(_examples, split, int(random.integers(2**32)))
@@ -91,10 +91,6 @@ def _dataset(parts: list[Examples]) -> Any:
     hits = np.concatenate([part.hits for part in parts])
     weights = np.concatenate([part.weights for part in parts])
     return lightgbm().Dataset(table, hits, weight=weights / weights.mean(), feature_name=names)
-
-
-class TooFewFollowsError(InputError):
-    """A graph with too little in it to learn from."""
 
 
 def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> Model:

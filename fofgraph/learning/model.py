@@ -10,14 +10,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from fofgraph.errors import InputError, OutputError, SetupError
-from fofgraph.model.files import atomic_file
+from fofgraph.errors import InputError, SetupError
 from fofgraph.model.graph import Graph
+from fofgraph.output.destination import Destination, opened
 
 MAGIC = b"fofgraph-model"
 FORMAT = 1  # rises whenever a feature changes its meaning
 
 _TRAIN_AGAIN = "run `fofgraph train` again"
+
+
+class TooFewFollowsError(InputError):
+    """A graph with too little in it to learn from."""
 
 
 def lightgbm() -> Any:
@@ -51,7 +55,9 @@ class Model:
                 first = file.readline(200).rstrip(b"\n")
                 body = file.read() if first.startswith(MAGIC) else b""
         except FileNotFoundError:
-            raise InputError(f"There is no model at {path}; run `fofgraph train` first.") from None
+            raise InputError(
+                f"There is no model at {path}; run `fofgraph train` first, or name one with --model."
+            ) from None
         except OSError as error:
             raise InputError(f"Cannot read the model {path} ({error.strerror}); check --model.") from error
         if first != _first_line(body):
@@ -59,15 +65,10 @@ class Model:
         settings, _, trees = body.decode().partition("\n")
         return cls(trees, **json.loads(settings))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, out: Destination) -> None:
         body = f"{json.dumps({'undirected': self.undirected, 'timed': self.timed})}\n{self.trees}".encode()
-        try:
-            with atomic_file(Path(path)) as file:
-                file.write(_first_line(body) + b"\n" + body)
-        except OSError as error:
-            raise OutputError(
-                f"Cannot write the model to {path} ({error.strerror}); name another file with -o."
-            ) from error
+        with opened(out) as file:
+            file.write(_first_line(body) + b"\n" + body)
 
     @cached_property
     def booster(self) -> Any:

@@ -36,9 +36,10 @@ def _rank_block(surveyed: Survey, model: Model, ranking: Ranking, most: int, use
     columns = features(lists, surveyed.profiles)
     table = np.column_stack([columns[name] for name in model.booster.feature_name()])
     scores = model.booster.predict(table, num_threads=1) if len(table) else np.empty(0)
+    top = ranking.top or most
     order = np.lexsort((lists.candidates, -scores, lists.by_row(np.arange(len(users)))))
-    best = order[np.arange(len(order)) - lists.by_row(lists.offsets[:-1]) < (ranking.top or most)]
-    offsets = np.cumsum(np.r_[0, np.diff(lists.offsets).clip(max=ranking.top)])
+    best = order[np.arange(len(order)) - lists.by_row(lists.offsets[:-1]) < top]
+    offsets = np.cumsum(np.r_[0, np.diff(lists.offsets).clip(max=top)])
     mutuals = lists.sums[MUTUALS, PLAIN, best].astype(np.int32)
     return Ranked(int(users[0]), offsets, lists.candidates[best], scores[best], mutuals)
 

@@ -3,15 +3,42 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.errors import UsageError
 from fofgraph.model.graph import NO_TIME, Graph
 from fofgraph.model.links import Links, pack
+from fofgraph.model.ranking import Ranking
 
 SplitBy = Literal["time", "random"]
+
+FEWEST_USERS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """How to measure. `split=None` goes by time where it can; `users=None` tests everyone it can."""
+
+    top: int = 10
+    hide: float = 0.1
+    split: SplitBy | None = None
+    users: int | None = 5_000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if Ranking(top=self.top).top is None:
+            raise UsageError("Lists are measured at a fixed length; give --top a number.")
+        if not 0 < self.hide <= 0.5:
+            raise UsageError(f"--hide takes a share above 0 and up to 0.5, not {self.hide!r}.")
+        if self.split not in (None, *get_args(SplitBy)):
+            raise UsageError(f"--split takes time or random, not {self.split!r}.")
+        if self.users is not None and self.users < FEWEST_USERS:
+            raise UsageError(f"--users takes a number from {FEWEST_USERS}, or all, not {self.users!r}.")
+        if self.seed < 0:
+            raise UsageError(f"--seed takes a whole number from 0, not {self.seed!r}.")
 
 
 @dataclass(frozen=True)

@@ -4,47 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.engines.popular import fill_block
 from fofgraph.engines.sparse import rank_users
-from fofgraph.errors import InputError, UsageError
+from fofgraph.errors import InputError
 from fofgraph.learning import metrics
 from fofgraph.learning.metrics import Estimate
-from fofgraph.learning.splits import Split, SplitBy, hide, shuffled
+from fofgraph.learning.splits import FEWEST_USERS, Method, Split, hide, shuffled
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
 from fofgraph.model.ranking import Ranked, Ranking
 from fofgraph.model.scores import Score
 
-FEWEST_USERS = 10
-
 Lists = list[NDArray[np.int32]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Method:
-    """How to measure. `split=None` goes by time where it can; `users=None` tests everyone it can."""
-
-    top: int = 10
-    hide: float = 0.1
-    split: SplitBy | None = None
-    users: int | None = 5_000
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if Ranking(top=self.top).top is None:
-            raise UsageError("Lists are measured at a fixed length; give --top a number.")
-        if not 0 < self.hide <= 0.5:
-            raise UsageError(f"--hide takes a share above 0 and up to 0.5, not {self.hide!r}.")
-        if self.split not in (None, *get_args(SplitBy)):
-            raise UsageError(f"--split takes time or random, not {self.split!r}.")
-        if self.users is not None and self.users < FEWEST_USERS:
-            raise UsageError(f"--users takes a number from {FEWEST_USERS}, or all, not {self.users!r}.")
-        if self.seed < 0:
-            raise UsageError(f"--seed takes a whole number from 0, not {self.seed!r}.")
 
 
 class Quality(NamedTuple):
@@ -87,25 +63,19 @@ class Trial:
             )
         return cls(method, split, testable[: method.users].astype(np.int32))
 
-    def allowed(self, user: int, accounts: NDArray[np.int32]) -> NDArray[np.int32]:
-        """The first `top` of these accounts that may be suggested to the user."""
-        known = self.split.known
-        barred = np.r_[user, known.follows.of(user), known.blocked.of(user), known.dismissals.of(user)]
-        head = accounts[: self.method.top + len(barred)]
-        return head[~np.isin(head, barred)][: self.method.top]
+    def by_popularity(self) -> Lists:
+        nobody = np.empty(0, np.int32)
+        empty = (Ranked(user, np.zeros(2, np.int64), nobody, nobody, nobody) for user in self.users.tolist())
+        return _lists_in(fill_block(self.split.known, block, self.method.top, False) for block in empty)
 
-    def popular(self) -> Lists:
-        known = self.split.known
-        by_followers = np.argsort(-known.followers, kind="stable").astype(np.int32)
-        suggestable = by_followers[~known.unsuggestable[by_followers]]
-        return [self.allowed(user, suggestable) for user in self.users]
-
-    def by_formula(self, score: Score, threads: int | None, progress: Progress) -> Lists:
+    def by_score(self, score: Score, threads: int | None, progress: Progress) -> Lists:
+        if score == "learned":
+            return self._by_learning(threads, progress)
         ranking, span = Ranking(self.method.top, score), range(self.users[-1] + 1)
         lists = _lists_in(rank_users(self.split.known, ranking, span, threads=threads, progress=progress))
         return [lists[user] for user in self.users]
 
-    def by_learning(self, threads: int | None, progress: Progress) -> Lists:
+    def _by_learning(self, threads: int | None, progress: Progress) -> Lists:
         """From a model that sees only what was not hidden."""
         from fofgraph.learning.fitting import fit
         from fofgraph.learning.ranker import rank_each
@@ -116,17 +86,15 @@ class Trial:
 
     def judge(self, suggestions: dict[str, Lists]) -> list[Quality]:
         """Measures each score's lists; `common` must be among them."""
-        suggestable = int(np.count_nonzero(~self.split.known.unsuggestable))
-        measured = {
-            score: metrics.per_user(lists, self.users, self.split.hidden, self.method.top)
-            for score, lists in suggestions.items()
-        }
-        return [
-            Quality(
-                score,
-                *map(metrics.mean_share, values),
-                coverage=metrics.coverage(suggestions[score], suggestable),
-                gain=metrics.ratio(values.recall, measured["common"].recall),
-            )
-            for score, values in measured.items()
-        ]
+        common = self._per_user(suggestions["common"]).recall
+        return [self._quality(score, lists, common) for score, lists in suggestions.items()]
+
+    def _per_user(self, lists: Lists) -> metrics.PerUser:
+        return metrics.per_user(lists, self.users, self.split.hidden, self.method.top)
+
+    def _quality(self, score: str, lists: Lists, common_recall: metrics.Values) -> Quality:
+        values = self._per_user(lists)
+        recall, precision, ndcg, hit_rate = map(metrics.mean_share, values)
+        coverage = metrics.coverage(lists, int(np.count_nonzero(~self.split.known.unsuggestable)))
+        gain = metrics.ratio(values.recall, common_recall)
+        return Quality(score, recall, precision, ndcg, hit_rate, coverage, gain)
