@@ -6,6 +6,8 @@ Patterns are in the syntax that Python, Polars and Java share.
 from dataclasses import dataclass
 from pathlib import Path
 
+from fofgraph.model.reading import Case
+
 MAX_LINE_BYTES = 64 * 2**20
 
 # Taken off both ends of an id: Unicode's white space, zero-width spaces and byte-order marks.
@@ -36,16 +38,18 @@ class TableLayout:
     Rows of empty cells, and repeats of the header, are not rows.
     """
 
-    source: int  # the follower, whatever --reverse says
+    source: int  # the follower
     target: int | None  # None in a table of single ids
     width: int  # cells in a row; any further ones have to be empty
     names: tuple[str, ...] = ()  # the header's cells, if there is one
     time: int | None = None
     time_format: str | None = None  # strftime; None for numbers and ISO 8601
-    kind: int | None = None  # set in an export table, whose ids are taken exactly as they are
+    lists: bool = False  # one of the two columns holds lists of ids; never so from `table_layout`
+    kind: int | None = None  # set in an export table
     undirected: bool | None = None  # what the file says of itself, if anything
+    case: Case | None = None  # likewise
 
-    files: tuple[Path, ...] = ()  # filled in by `table_layout`
+    files: tuple[Path, ...] = ()  # from `table_layout`, which also applies --reverse, --undirected and --case
     separator: str | None = None  # None for Parquet; a cell may be in double quotes, doubled inside
     skip_lines: int = 0  # before the data, in each file: the title, comments and header
     comment: str | None = None  # matches the lines that are comments

@@ -1,0 +1,195 @@
+"""Chooses a table's columns, from the options, the header and a sample of the rows."""
+
+import re
+from dataclasses import replace
+from typing import get_args
+
+from fofgraph.model.graph import Kind
+from fofgraph.model.layout import TableLayout
+from fofgraph.readers.names import name_of, named_pairs, time_column, twin_pair
+from fofgraph.readers.part import Request, shown
+from fofgraph.readers.times import formats_for
+
+Rows = list[list[str]]
+
+EXPORT_KINDS = (*get_args(Kind), "setting")
+NAME_THE_COLUMNS = "name the two with --source-column and --target-column"
+NOT_A_FOLLOW = re.compile(r"(?:block|mut|dismiss|unfollow|unfriend)(?:e|s|es|ed|er|ee|ing)?", re.IGNORECASE)
+
+
+def column(rows: Rows, place: int) -> list[str]:
+    """The cells of a column that are not empty."""
+    return [row[place] for row in rows if len(row) > place and row[place]]
+
+
+def place_in(names: list[str], wanted: str) -> int | None:
+    for spelling in (str, str.lower, lambda name: name_of(name).plain):
+        if spelling(wanted.strip()) in (spelled := [*map(spelling, names)]):
+            return spelled.index(spelling(wanted.strip()))
+    return None
+
+
+def chosen(request: Request, flag: str, wanted: str | None, names: list[str], width: int) -> int | None:
+    """The column that an option gives by its name or number."""
+    if wanted is None:
+        return None
+    wanted = str(wanted)
+    if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= width:
+        return int(wanted) - 1
+    if (place := place_in(names, wanted)) is not None:
+        return place
+    there = f"one of {_listed(names)}, or " if names else ""
+    raise request.refusal(f"has no column {shown(wanted)}; give {flag} {there}a number from 1 to {width}")
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join([*map(shown, names[:12]), *["..."] * (len(names) > 12)])
+
+
+def _pair(request: Request, names: list[str], free: list[int]) -> tuple[int, int]:
+    """By the header if there is one; `free` are the columns that could hold ids."""
+    pairs = named_pairs(names) or [*filter(None, [twin_pair(names)])]
+    if len(pairs) == 1:
+        return pairs[0]
+    if not names and len(free) >= 2:
+        return free[0], free[1]
+    if len(free) == 2:
+        first, second = (name_of(names[place]) for place in free)
+        if first.is_target != second.is_target or first.is_source != second.is_source:
+            return (free[1], free[0]) if first.is_target or second.is_source else (free[0], free[1])
+        if not second.is_known:
+            return free[0], free[1]
+    found = f"has the columns {_listed(names)}, which" if names else "has rows that"
+    raise request.refusal(f"{found} do not say who follows whom; {NAME_THE_COLUMNS}")
+
+
+def _other(request: Request, given: int, names: list[str], free: list[int]) -> int:
+    """The partner of the one column that an option names."""
+    partners = [a + b - given for a, b in named_pairs(names) if given in (a, b)]
+    others = partners or [place for place in free if place != given]
+    if len(others) != 1:
+        raise request.refusal(f"has no one column to go with the one that was named; {NAME_THE_COLUMNS}")
+    return others[0]
+
+
+def _single(request: Request, names: list[str], free: list[int]) -> int:
+    people = [place for place, name in enumerate(names) if name_of(name).is_person]
+    named = [place for place in people if name_of(names[place]).plain != "name"] or people
+    if len(found := free if named_pairs(names) else named or free) != 1:
+        raise request.refusal("does not have just one column of ids; choose it with --source-column")
+    return found[0]
+
+
+def _id_columns(request: Request, names: list[str], width: int, free: list[int]) -> tuple[int, int | None]:
+    source = chosen(request, "--source-column", request.reading.source_column, names, width)
+    target = chosen(request, "--target-column", request.reading.target_column, names, width)
+    if not request.pairs:
+        given = target if source is None else source
+        return _single(request, names, free) if given is None else given, None
+    if source is None:
+        return (
+            _pair(request, names, free) if target is None else (_other(request, target, names, free), target)
+        )
+    if source == target:
+        raise request.refusal("needs two different columns; check --source-column and --target-column")
+    return source, _other(request, source, names, free) if target is None else target
+
+
+def _with_time(request: Request, layout: TableLayout, rows: Rows) -> TableLayout:
+    """Dates in a column that was not asked for are kept only if they can be read in just one way."""
+    reading, names = request.reading, list(layout.names)
+    if reading.time_column == "none" or request.kind != "follow":
+        return layout
+    asked = chosen(request, "--time-column", reading.time_column, names, layout.width)
+    place = time_column(names) if asked is None else asked
+    if asked is not None and asked in (layout.source, layout.target):
+        raise request.refusal(f"has ids in column {asked + 1}; give --time-column another")
+    if place is None or place in (layout.source, layout.target):
+        return layout
+    formats = [reading.time_format] if reading.time_format else formats_for(column(rows, place))
+    if len(formats) == 1:
+        return replace(layout, time=place, time_format=formats[0])
+    if asked is None:
+        return layout
+    raise request.refusal(
+        f"has times such as {shown(column(rows, place)[0])}, which can be read in "
+        f"{'two ways' if formats else 'no known way'}; give --time-format, such as %d/%m/%Y"
+    )
+
+
+def _export(names: list[str], rows: Rows, width: int) -> TableLayout | None:
+    plain = [name.lower() for name in names]
+    if not {"kind", "source", "target"} <= set(plain):
+        return None
+    kind, source, target = map(plain.index, ("kind", "source", "target"))
+    if rows and set(EXPORT_KINDS).isdisjoint(map(str.lower, column(rows, kind))):
+        return None
+    return TableLayout(source=source, target=target, kind=kind, width=width, names=tuple(names))
+
+
+def _stated_direction(request: Request, layout: TableLayout, rows: Rows) -> bool | None:
+    """Refuses blocks that would be loaded as follows, and heeds Gephi's Type column."""
+    if request.kind != "follow" or request.reading.source_column is not None:
+        return None
+    names = [*map(name_of, layout.names)]
+    kinds = [i for i in range(layout.width) if (names[i].is_kind if i < len(names) else not names)]
+    said = {
+        cell.lower() for i in kinds if i not in (layout.source, layout.target) for cell in column(rows, i)
+    }
+    said |= {names[i].core for i in (layout.source, layout.target or 0) if names}
+    if odd := min(filter(NOT_A_FOLLOW.fullmatch, said), default=None):
+        raise request.refusal(
+            f"has rows that are not follows ({shown(odd)}); keep those for `add KIND --from`, "
+            "or load every row as a follow by giving --source-column and --target-column"
+        )
+    if {"directed", "undirected"} <= said and not request.reading.undirected:
+        raise request.refusal(
+            "mixes directed and undirected rows; write the latter both ways, or give --undirected"
+        )
+    return True if "undirected" in said else None
+
+
+def _has_lists(names: list[str], rows: Rows, source: int, target: int | None) -> bool:
+    """Whether a column such as `friends` has cells such as `a, b`."""
+    sides = [(source, target), (target, source)] if names and target is not None else []
+    marked = {place: any(re.search(r"^\[|[,;|]", cell) for cell in column(rows, place)) for place, _ in sides}
+    return any(
+        name_of(names[listed]).is_plural and marked[listed] and not marked[other] for listed, other in sides
+    )
+
+
+def table_of(request: Request, names: list[str], rows: Rows, width: int, free: list[int]) -> TableLayout:
+    """`free` are the columns whose cells could be ids, for a table whose names do not tell."""
+    if request.reading.source_column is None and (export := _export(names, rows, width)):
+        return _with_time(request, export, rows)
+    free = [
+        place
+        for place in free
+        if not names or (place < len(names) and not name_of(names[place]).is_attribute)
+    ]
+    source, target = _id_columns(request, names, width, free)
+    layout = TableLayout(
+        source=source,
+        target=target,
+        width=width,
+        names=tuple(names),
+        lists=_has_lists(names, rows, source, target),
+    )
+    return replace(_with_time(request, layout, rows), undirected=_stated_direction(request, layout, rows))
+
+
+def described(layout: TableLayout) -> str:
+    """Who follows whom, and what else is kept, as the `direction` of a Part."""
+
+    def called(place: int) -> str:
+        name = f" ({shown(layout.names[place])})" if place < len(layout.names) else ""
+        return f"column {place + 1}{name.replace('{', '{{').replace('}', '}}')}"
+
+    if layout.target is None:
+        return f"the ids are in {called(layout.source)}"
+    pair = f"{called(layout.source)} {{verb}} {called(layout.target)}"
+    if layout.time is not None:
+        return f"{pair}, with times from {called(layout.time)}"
+    if (unread := time_column(list(layout.names))) is not None:
+        return f"{pair}; the times in {called(unread)} are not kept (see --time-column and --time-format)"
+    return f"{pair}; other columns are not kept (--time-column keeps times)" if layout.width > 2 else pair

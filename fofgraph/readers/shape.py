@@ -1,0 +1,124 @@
+"""Tells an edge list with extra columns from lists of friends, where there is no header to say."""
+
+import re
+from collections import Counter
+
+from fofgraph.readers.columns import NAME_THE_COLUMNS, NOT_A_FOLLOW, Rows, column
+from fofgraph.readers.header import is_number
+from fofgraph.readers.part import Request
+
+_DATE = r"(?:[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4})(?:[ T].*)?"
+_RELATION = (
+    rf"(?i:follows?|following|friends?|friendship|knows|(?:un)?directed|true|false|{NOT_A_FOLLOW.pattern})"
+)
+_MEASURE = r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?|\{.*"
+_EPOCH = r"(?:1[0-9]|[6-9])[0-9]{8}(?:[0-9]{3})?"  # 1989 to 2033, in seconds or milliseconds
+_EDGES_OR_LISTS = (
+    "give --input-format edges (the first two columns are the follow) or --input-format adjacency"
+)
+
+
+def _all(pattern: str, cells: list[str]) -> bool:
+    return all(map(re.compile(pattern).fullmatch, cells))
+
+
+def usual_width(rows: Rows) -> int:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return widths.most_common(1)[0][0] if widths else 1
+
+
+def id_columns(rows: Rows, width: int) -> list[int]:
+    """The columns that could hold ids: not empty, dates or the name of a relation."""
+    free = [i for i in range(width) if not _all(f"{_DATE}|{_RELATION}", column(rows, i))]
+    return free if width > 2 else list(range(width))
+
+
+def _is_attribute(cells: list[str], ids: list[str]) -> bool:
+    """Whether a column is unlike the ids: dates, weights, Unix times."""
+    if _all(f"{_DATE}|{_RELATION}", cells) or (
+        _all(_EPOCH, cells) and not any(_all(_EPOCH, [i]) for i in ids)
+    ):
+        return bool(cells) and set(cells).isdisjoint(ids)
+    fractions = not all(cell.isdigit() for cell in cells) and set(cells).isdisjoint(ids)
+    return _all(_MEASURE, cells) and (fractions or not any(map(is_number, ids)))
+
+
+def _uneven_lists(rows: Rows, width: int) -> bool:
+    """Lists name each user once; an edge list with a few bad rows does not, or they fit nothing."""
+    usual, odd = [row for row in rows if len(row) == width], [row for row in rows if len(row) != width]
+    ids = {cell for row in usual for cell in row}
+    if all(map(is_number, ids)) and not any(all(map(is_number, row)) for row in odd):
+        return False
+    if len(set(column(rows, 0))) < len(rows):
+        return len(usual) < len(odd)
+    strangers = ids.isdisjoint(cell for row in odd for cell in row[2:])
+    return not (width == 2 and len(usual) >= 4 * len(odd) and strangers)
+
+
+def _even_lists(request: Request, rows: Rows) -> bool:
+    ids, extras = {cell for row in rows for cell in row[:2]}, [cell for row in rows for cell in row[2:]]
+    once_each = len(set(column(rows, 0))) == len(rows)
+    if all(map(is_number, extras)):
+        few_values = len(set(extras)) * 10 <= len(rows) or (len(set(extras)) == 1 and len(rows) > 2)
+        if not once_each or few_values or (len(rows) > 1 and set(extras) == {"1"}):
+            return False
+    elif ids.isdisjoint(extras):
+        if not once_each:
+            return False
+    elif once_each:
+        return True
+    width = len(rows[0])
+    raise request.refusal(f"has {width} cells a row, which may be extra columns or lists; {_EDGES_OR_LISTS}")
+
+
+def _check_first_two(request: Request, rows: Rows) -> None:
+    """Refuses a table whose first columns look like a row number, a time or a label."""
+    first, second, third = ({*column(rows, i)} for i in range(3))
+    counted = all(map(is_number, first)) and len(first) == len(rows)
+    numbered = (
+        counted and len(second & third) > len(first & second) and sorted(first, key=int) == column(rows, 0)
+    )
+    unlike = all(map(is_number, first)) and not any(map(is_number, second | third))
+    timed = any(
+        _all(_EPOCH, [*a]) and not any(_all(_EPOCH, [i]) for i in b | third)
+        for a, b in [(first, second), (second, first)]
+    )
+    labelled = (
+        len(second) == 1 < len(third)
+        and first & third
+        and not first & second
+        and not all(map(is_number, second))
+    )
+    if numbered or unlike or timed or labelled:
+        raise request.refusal(
+            f"has no header, and its first two columns may not be the ids; {NAME_THE_COLUMNS}"
+        )
+
+
+def holds_lists(request: Request, rows: Rows) -> bool:
+    """Whether every cell after a row's first is someone whom the first follows."""
+    widest, width = max(map(len, rows)), usual_width(rows)
+    if widest <= 2 or id_columns(rows, max(width, 3))[:2] != [0, 1]:
+        return False
+    even = all(len(row) == widest for row in rows)
+    if even:
+        _check_first_two(request, rows)
+    ids = column(rows, 0) + column(rows, 1)
+    if any(_is_attribute(column(rows, i), ids) for i in range(2, min(widest, max(width, 3), 10))):
+        return False
+    return _even_lists(request, rows) if even else _uneven_lists(rows, width)
+
+
+def holds_list_cells(rows: Rows, source: int, target: int, *, plural: bool) -> bool:
+    """Whether the cells of one column, such as `a,b,c` or `[a b]`, are lists and not ids."""
+    users, cells = column(rows, source), column(rows, target)
+    if any(re.fullmatch(r"\[.*\]", cell) for cell in cells) and all(cell[0] == "[" for cell in cells):
+        return not any(user[0] == "[" for user in users)
+    for mark in ",;| ":
+        listed = [cell for cell in cells if mark in cell]
+        if listed and not any(mark in user for user in users):
+            items = {item.strip() for cell in listed for item in cell.split(mark)}
+            if mark != " " and (plural or not any(f"{mark} " in cell for cell in listed)):
+                return plural or len(set(users)) == len(users) or not items.isdisjoint(users)
+            return all(map(is_number, filter(None, items))) or not items.isdisjoint(users)
+    return False

@@ -1,0 +1,139 @@
+"""One file or pipe, decompressed, as UTF-8 text in blocks of whole lines."""
+
+import codecs
+import io
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from fofgraph.model.layout import MAX_LINE_BYTES
+from fofgraph.model.progress import Progress
+from fofgraph.readers.part import Request
+
+HEAD_BYTES = 2**18
+BLOCK_BYTES = 2**24
+MAX_DOCUMENT_BYTES = 2**30  # for the formats that have to be parsed whole
+
+_COMPRESSIONS = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
+    "lzma": rb"\xfd7zXZ\x00",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+}
+_LONGEST_QUOTED_CELL = 1000  # in lines
+
+
+class Source:
+    def __init__(self, request: Request, stream: Any, path: Path | None = None) -> None:
+        self.request = request
+        self.path = path
+        self.stream = stream
+        self.magic: bytes = stream.peek(16)[:16]
+        encoding = codecs.lookup(request.reading.encoding or "utf-8").name
+        self._text = stream if encoding == "utf-8" else codecs.EncodedFile(stream, "utf-8", encoding)
+
+    @cached_property
+    def _start(self) -> bytes:
+        start: bytes = self._text.read(HEAD_BYTES)
+        if len(start) >= HEAD_BYTES:  # up to a line's end, which a long list may put far off
+            start += self._text.read(0 if re.search(rb"[\r\n].*[\r\n]", start, re.DOTALL) else MAX_LINE_BYTES)
+        return start
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first whole lines."""
+        start = self._start.removeprefix(codecs.BOM_UTF8)
+        return start if len(self._start) < HEAD_BYTES else start[: _last_row_end(start) or None]
+
+    def blocks(self) -> Iterator[bytes]:
+        """Whole rows, behind one line break: Polars takes text that starts with `x^` to be compressed."""
+        rest = self._start.removeprefix(codecs.BOM_UTF8)
+        for more in iter(lambda: self._text.read(BLOCK_BYTES), b""):
+            end = _last_row_end(more, rest.count(b'"'))
+            if len(rest) + (more.find(b"\n") if end else len(more)) > MAX_LINE_BYTES:
+                limit = f"{MAX_LINE_BYTES >> 20} MB"
+                raise self.request.refusal(f"has a line over the limit of {limit}; write one follow a line")
+            if end:
+                yield b"".join([b"\n", rest, memoryview(more)[:end]])
+            rest = more[end:] if end else rest + more
+        if rest:
+            yield b"\n" + rest
+
+    def text(self) -> str:
+        return self._bounded(self._start + self._text.read(MAX_DOCUMENT_BYTES)).decode("utf-8-sig")
+
+    def seekable(self) -> Any:
+        """The bytes, for a format that is read from its end."""
+        if isinstance(self.stream, io.BufferedReader) and self.stream.seekable():
+            return self.stream
+        return io.BytesIO(self._bounded(self.stream.read(MAX_DOCUMENT_BYTES + 1)))
+
+    def _bounded(self, whole: bytes) -> bytes:
+        if len(whole) > MAX_DOCUMENT_BYTES:
+            limit = f"{MAX_DOCUMENT_BYTES >> 30} GB"
+            raise self.request.refusal(f"is over this format's limit of {limit}; save it as CSV or Parquet")
+        return whole
+
+
+def _last_row_end(data: bytes, quotes_before: int = 0) -> int:
+    """Just past the last line break that is outside quotes, or 0."""
+    last = end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+    quotes = quotes_before + (data.count(b'"', 0, end) if b'"' in data else 0)
+    for _ in range(_LONGEST_QUOTED_CELL):
+        if not end or quotes % 2 == 0:
+            return end
+        earlier = data.rfind(b"\n", 0, end - 1) + 1
+        quotes, end = quotes - data.count(b'"', earlier, end), earlier
+    return last  # the odd quote is a stray one
+
+
+def _decompressed(stream: Any) -> Any:
+    magic = stream.peek(16)
+    codec = next((name for name, start in _COMPRESSIONS.items() if re.match(start, magic)), None)
+    if codec == "zstd":
+        import pyarrow as pa
+
+        return io.BufferedReader(pa.CompressedInputStream(stream, codec))
+    return import_module(codec).open(stream) if codec else stream
+
+
+class _Watched(io.FileIO):
+    """A file that reports how much of it has been read."""
+
+    advance: Any
+
+    def readinto(self, buffer: Any) -> int:
+        done = super().readinto(buffer) or 0
+        self.advance(done)
+        return done
+
+
+@contextmanager
+def opened(request: Request, path: Path | None, progress: Progress) -> Iterator[Source]:
+    """The file, or standard input. Failures to read it, however late, become sentences."""
+    import lzma
+    import zlib
+
+    try:
+        with ExitStack() as stack:
+            size = path.stat().st_size if path else 0
+            advance = stack.enter_context(progress.step(f"Reading {request.name}", size or None))
+            raw = stack.enter_context(_Watched(path)) if path else sys.stdin.buffer
+            if isinstance(raw, _Watched):
+                raw.advance = advance
+            stream = io.BufferedReader(raw)
+            yield Source(request, _decompressed(stream), path)
+    except UnicodeError:
+        raise request.refusal(
+            f"is not {request.reading.encoding or 'UTF-8'} text; name its encoding with --encoding, "
+            "such as cp1252 or utf-16"
+        ) from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        if reason := getattr(error, "strerror", None):
+            raise request.refusal(f"cannot be read ({reason}); check the path") from None
+        raise request.refusal(f"is damaged or cut short ({error}); fetch or save it again") from None
