@@ -1,0 +1,54 @@
+"""Turns a failure in Spark into one sentence."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+
+from fofgraph.errors import FofgraphError, InputError, OutputError, SetupError
+from fofgraph.model.text import printable
+
+_NOT_INSTALLED = "No module named|Cannot run program|PYTHON_VERSION_MISMATCH"
+_NO_MEMORY = "OutOfMemoryError|MemoryError|UNABLE_TO_ACQUIRE_MEMORY|exited unexpectedly|exceeding .*memory"
+# The first pattern that the failure's text has decides.
+_WAYS_OUT: tuple[tuple[str, type[FofgraphError], str], ...] = (
+    (
+        _NOT_INSTALLED,
+        SetupError,
+        "install fofgraph[spark] on every worker and name its Python in PYSPARK_PYTHON",
+    ),
+    (_NO_MEMORY, SetupError, "raise spark.executor.memory (on a local master, spark.driver.memory)"),
+    ("No FileSystem for scheme|ClassNotFound", SetupError, "add its connector to spark.jars.packages"),
+    ("No space left", OutputError, "free some disk, or point spark.local.dir and -o at a larger one"),
+    (
+        "FAILED_READ_FILE|CANNOT_READ_FILE|PATH_NOT_FOUND",
+        InputError,
+        "check that every worker can read it whole",
+    ),
+    (
+        "Mkdirs failed|TASK_WRITE_FAILED|Permission denied",
+        OutputError,
+        "check that every worker can write to -o",
+    ),
+    ("", SetupError, "check --master and Spark's settings, or run under spark-submit to see Spark's log"),
+)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (Py4JError, PySparkException) as error:
+        text = str(error)
+        pattern, kind, way_out = next(way for way in _WAYS_OUT if re.search(way[0], text))
+        raise kind(f"Spark failed ({_cause(text, pattern)}); {way_out}.") from None
+
+
+def _cause(text: str, pattern: str) -> str:
+    """The line that says why, without the names of the exceptions that carried it."""
+    lines = [line for line in text.splitlines() if not re.match(r"\s|$|An error occurred while", line)]
+    line = next((line for line in lines if re.search(pattern, line)), "no cause given")
+    cause = re.sub(r"^.*(?:Exception|ModuleNotFoundError): |\[[A-Z_.]+\] |\s*SQLSTATE.*", "", line)
+    return printable(cause.strip(" :.")[:300])
