@@ -1,0 +1,70 @@
+"""Prunes the common score exactly. Most paths run through a few hubs, whose lists are seldom walked.
+
+A candidate's cell says which hubs follow it, so whoever is reached through another account gets a full
+count without them. That leaves those whom only hubs follow, and they have no more mutuals than there are
+hubs: usually too few to matter.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fofgraph.engines.sparse.compiling import at, inlined
+from fofgraph.engines.sparse.instructions import count_bits, lowest_bit
+from fofgraph.engines.sparse.layout import (
+    COUNT,
+    COUNT_BITS,
+    HUBS,
+    UNSUGGESTABLE,
+    Scratch,
+    Tables,
+    count_key,
+    mark,
+    tag,
+)
+from fofgraph.engines.sparse.selecting import sort_best
+from fofgraph.model.graph import Network
+
+NO_HUBS = np.empty(0, np.int64)
+
+
+def choose_hubs(network: Network) -> NDArray[np.int64]:
+    """The accounts that most paths run through, the shortest list first."""
+    lengths = np.diff(network.follows.offsets)
+    if len(lengths) <= HUBS:
+        return np.argsort(lengths)
+    busiest = np.argpartition(lengths * network.followers, -HUBS)[-HUBS:]
+    return busiest[np.argsort(lengths[busiest])]
+
+
+@inlined
+def search_hubs(
+    tables: Tables, scratch: Scratch, marked: int, kept: int, hubs: int, top: int, floor: int
+) -> tuple[int, int]:
+    """Lets in those whom only `hubs` follow and who beat the `kept` best. Returns `marked` and `kept`."""
+    bar = scratch.keys[at(top - 1)] if kept == top else count_key(tables, floor - 1, 0)
+    # Anyone else who was counted has lost already, and would lose again on the hubs alone.
+    for i in range(kept if hubs else 0):
+        marked = mark(scratch, marked, scratch.tags[at(i)] >> COUNT_BITS)
+    size, unwalked = kept, hubs
+    # Whoever was in none of the lists walked so far has at most one mutual for each of the rest.
+    while count_key(tables, count_bits(unwalked), 0) > bar:
+        most = count_bits(unwalked)
+        hub = tables.hubs[at(lowest_bit(unwalked) - COUNT_BITS)]
+        unwalked &= unwalked - 1
+        for i in range(tables.offsets[at(hub)], tables.offsets[at(hub + 1)]):
+            candidate = tables.followed[at(i)]
+            if count_key(tables, most, candidate) <= bar:
+                break  # lists ascend, so the rest would lose the tie too
+            cell = scratch.cells[candidate]
+            count = count_bits(cell & hubs)
+            key = count_key(tables, count, candidate)
+            if key > bar and not cell & (UNSUGGESTABLE | COUNT):
+                marked = mark(scratch, marked, candidate)
+                scratch.keys[at(size)], scratch.tags[at(size)] = key, tag(candidate, count)
+                size += 1
+                if size == 2 * top:
+                    size = kept = sort_best(scratch, size, top)
+                    bar = scratch.keys[at(top - 1)]
+    if size > kept:
+        kept = sort_best(scratch, size, top)
+    return marked, kept
