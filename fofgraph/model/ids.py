@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,7 @@ MAX_ID_BYTES = 4096  # Neo4j cannot index a value of about twice this
 MAX_USERS = 2**31 - 1
 
 _AFTER_EVERY_NUMBER = 2**62
+_MOST_SIGNPOSTS = 4096  # a millisecond or two to make
 
 
 def id_order(user: str) -> tuple[int, str]:
@@ -69,7 +71,16 @@ class Ids:
 
     def place(self, user: str) -> int:
         """The number that `user` has, or would get."""
-        return bisect_left(range(len(self)), id_order(user), key=lambda number: id_order(self[number]))
+        key, (stride, signposts) = id_order(user), self._signposts
+        passed = bisect_left(signposts, key)
+        low, high = max((passed - 1) * stride + 1, 0), min(passed * stride, len(self))
+        return bisect_left(range(high), key, low, key=lambda number: id_order(self[number]))
+
+    @cached_property
+    def _signposts(self) -> tuple[int, list[tuple[int, str]]]:
+        """The keys of evenly spaced ids, which spare a search most of its steps in Python."""
+        stride = len(self) // _MOST_SIGNPOSTS + 1
+        return stride, [id_order(self[number]) for number in range(0, len(self), stride)]
 
     def find(self, user: str) -> int | None:
         number = self.place(user)
