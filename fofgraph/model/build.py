@@ -1,6 +1,7 @@
 """Turns a table of ids into a graph: numbers the users, and drops repeats and self-links."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -34,6 +35,20 @@ def _id_ranks(ids: pl.Series) -> pl.Series:
     return ids.to_frame("id").select(pl.arg_sort_by(digits, user, nulls_last=True)).to_series()
 
 
+def names_of(codes: Numbers, dtype: pl.Categorical) -> pl.Series:
+    return (
+        pl.Series(codes, dtype=pl.UInt32)
+        .to_frame()
+        .select(pl.first().cat.to(dtype).cast(pl.String))
+        .to_series()
+    )
+
+
+def _size(columns: list[pl.Series]) -> int:
+    """Of an array that these columns of UInt32 can index."""
+    return 1 + max((cast(int, column.max() or 0) for column in columns), default=0)
+
+
 def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
     seen = np.zeros(size, np.bool_)
     for column in columns:
@@ -57,9 +72,9 @@ def _number_text(columns: list[pl.Series], fold_case: bool) -> _Numbered:
     shared = (column.dtype for column in columns if isinstance(column.dtype, pl.Categorical))
     dtype = next(shared, pl.Categorical(pl.Categories.random()))
     coded = [c if c.dtype == dtype else c.cast(pl.String).cast(dtype) for c in columns]
-    codes, names = [column.to_physical() for column in coded], dtype.categories.to_series()
-    used, numbers = _used(codes, len(names)), np.zeros(len(names), np.int32)
-    names = names.gather(used)
+    codes = [column.to_physical() for column in coded]
+    used, numbers = _used(codes, size := _size(codes)), np.zeros(size, np.int32)
+    names = names_of(used, dtype)
     if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
         names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
     ranks = _id_ranks(names)
@@ -71,10 +86,9 @@ def _number_text(columns: list[pl.Series], fold_case: bool) -> _Numbered:
 
 def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
     """The distinct ids in order, and each column as places in that order."""
-    if all(column.dtype == pl.UInt32 for column in columns):
-        size = 1 + max((int(np.uint32(column.max() or 0)) for column in columns), default=0)  # type: ignore[arg-type]
-        if size <= 2**20 + 2 * sum(map(len, columns)):
-            return _number_integers(columns, size)
+    integers = all(column.dtype == pl.UInt32 for column in columns)
+    if integers and (size := _size(columns)) <= 2**20 + 2 * sum(map(len, columns)):
+        return _number_integers(columns, size)
     return _number_text(columns, fold_case)
 
 

@@ -28,6 +28,8 @@ WHITESPACE = " "  # as a separator: any run of spaces and tabs
 # A mark that no id can be taken for: "# text", "%%", "// text", or a Markdown fence.
 PLAIN_COMMENT = r"^[ \t]*(?:(?:[#%]|//)(?: |$)|##|%%|```)"
 ANY_COMMENT = r"^[ \t]*(?:[#%]|//(?: |$)|```)"
+# A comma where the first rows had none, between tabs or spaces: an id, or the first list of two?
+LATE_LIST = r"^[ \t]*[^#%/ \t].*,"
 
 
 @dataclass(frozen=True, kw_only=True)

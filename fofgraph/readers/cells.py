@@ -51,13 +51,23 @@ def split(text: pl.Expr, separator: str, quotes: bool = True) -> pl.Expr:
     return cells.list.eval(pl.element().str.strip_suffix(separator))
 
 
-def unquoted(cell: pl.Expr) -> pl.Expr:
+def _unquoted(cell: pl.Expr) -> pl.Expr:
     inside = cell.str.strip_chars(" ").str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
     return pl.when(cell.str.contains(f"^ *{QUOTED} *$")).then(inside).otherwise(cell)
 
 
-def badly_quoted(cell: pl.Expr) -> pl.Expr:
-    return cell.str.contains('^ *"') & ~cell.str.contains(f"^ *{QUOTED} *$")
+def without_quotes(batch: pl.DataFrame) -> pl.DataFrame:
+    """A batch of cells as their values, with a fault where an id's quote is not closed."""
+    ids = [pl.col(role) for role in ("source", "target") if role in batch]
+    unclosed = pl.any_horizontal(
+        cell.str.contains('^ *"') & ~cell.str.contains(f"^ *{QUOTED} *$") for cell in ids
+    )
+    fault = (
+        pl.when(unclosed)
+        .then(pl.lit("a quote is not closed"))
+        .otherwise("fault" if "fault" in batch else None)
+    )
+    return batch.with_columns(_unquoted(pl.exclude("line", "fault")).name.keep(), fault=fault)
 
 
 def is_blank(text: pl.Expr, separator: str) -> pl.Expr:
@@ -66,7 +76,7 @@ def is_blank(text: pl.Expr, separator: str) -> pl.Expr:
 
 def cells_of(texts: list[str], separator: str) -> list[list[str]]:
     """The bare cells of a few rows, less the empty ones at their ends."""
-    bare = split(TEXT, separator).list.eval(unquoted(pl.element()).str.strip_chars(PADDING))
+    bare = split(TEXT, separator).list.eval(_unquoted(pl.element()).str.strip_chars(PADDING))
     rows: list[list[str]] = pl.Series("text", texts, pl.String).to_frame().select(bare)["text"].to_list()
     for row in rows:
         while row and not row[-1]:

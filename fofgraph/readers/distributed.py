@@ -7,10 +7,10 @@ from dataclasses import replace
 from fofgraph.model.layout import TableLayout
 from fofgraph.model.progress import SILENT
 from fofgraph.model.reading import Reading
+from fofgraph.readers.export import with_settings
 from fofgraph.readers.formats import format_of, read_source
 from fofgraph.readers.part import NO_ROWS, Part, Request
 from fofgraph.readers.paths import Input, inputs_in
-from fofgraph.readers.rows import with_settings
 from fofgraph.readers.source import opened
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]

@@ -21,6 +21,13 @@ def _stem(cell: str) -> str:
     return re.sub(r"(?:[0-9]+|(?<=[ _])[A-Za-z]|(?<=[a-z])[A-Z])$", "*", cell)
 
 
+def heads_lists(row: list[str]) -> bool:
+    """Such as `user,friend1,friend2`."""
+    return len(row) > 2 and all(
+        re.fullmatch(r"(?i)(?:friend|follow[a-z]*)[ _]?[0-9]+", name) for name in row[1:]
+    )
+
+
 def names_columns(request: Request, row: list[str]) -> bool:
     """Whether the row has the names that were asked for, or ones that say who follows whom."""
     reading = request.reading
@@ -28,7 +35,7 @@ def names_columns(request: Request, row: list[str]) -> bool:
     if by_name := [name for name in asked if not name.isdigit()]:
         return all(place_in(row, name) is not None for name in by_name)
     if request.pairs:
-        return bool(named_pairs(row))
+        return bool(named_pairs(row)) or heads_lists(row)
     return bool(named_pairs(row)) or any(name_of(cell).is_person for cell in row)
 
 
@@ -42,16 +49,18 @@ def _only_seems_data(row: list[str], below: Rows) -> bool:
 def _words_over_numbers(row: list[str], below: Rows) -> bool:
     numeric = [i for i in range(len(row)) if (cells := column(below, i)) and all(map(is_number, cells))]
     worded = [i for i in numeric if row[i] and not re.fullmatch(r"[-+0-9.,eE]+", row[i])]
-    return len(worded) >= 2 and not any(map(is_number, row)) and _ids(below).isdisjoint(row)
+    fits = any(len(other) == len(row) for other in below)
+    return fits and len(worded) >= 2 and not any(map(is_number, row)) and _ids(below).isdisjoint(row)
 
 
-def _half_named(request: Request, row: list[str], below: Rows) -> None:
-    if len(row) == 2 and _ids(below).isdisjoint(row) and any("follow" in name_of(cell).core for cell in row):
-        if any(name_of(cell).is_known for cell in row):
-            raise request.refusal(
-                f"starts with {shown(row[0])} and {shown(row[1])}, which may be names of columns or users; "
-                "give --header or --no-header"
-            )
+def _refuse_half_named(request: Request, row: list[str], below: Rows) -> None:
+    """If `vip,follower` is a header, its rows run backwards."""
+    telling = any(name.is_known and "follow" in name.core for name in map(name_of, row))
+    if len(row) == 2 and telling and _ids(below).isdisjoint(row):
+        raise request.refusal(
+            f"starts with {shown(row[0])} and {shown(row[1])}, which may be names of columns or users; "
+            "give --header or --no-header"
+        )
 
 
 def _is_title(request: Request, rows: Rows, lines: list[int], place: int) -> bool:
@@ -93,5 +102,28 @@ def header_place(request: Request, rows: Rows, lines: list[int]) -> int | None:
             return place
     if request.reading.header:
         return 0
-    _half_named(request, rows[0], rows[1:])
+    _refuse_half_named(request, rows[0], rows[1:])
     return None
+
+
+def _is_prose(row: list[str], below: Rows) -> bool:
+    """Whether a first row cannot be like those below it: words without a separator, or above numbers."""
+    if len(row) == 1:
+        return " " in row[0] and row[0] not in _ids(below) and min(map(len, below)) > 1
+    return not is_number(row[0]) and len(row) not in map(len, below) and all(map(is_number, _ids(below)))
+
+
+def title_rows(request: Request, rows: Rows, lines: list[int]) -> int:
+    """How many rows of a title there are above a table with no header: 0 or 1."""
+    if len(rows) < 2 or request.reading.header is False or not request.pairs:
+        return 0
+    first, below = rows[0], rows[1:]
+    if _is_prose(first, below):
+        return 1
+    apart = len(below) > 1 and lines[1] - lines[0] > 1 and lines[-1] - lines[1] == len(below) - 1
+    if apart and first[:1] and first[0] not in (ids := _ids(below)) and len(ids & {*first}) * 2 < len(first):
+        raise request.refusal(
+            f"starts with {shown(' '.join(first))}, which may be a title or data; "
+            f"give --skip-lines {lines[0]} or --no-header"
+        )
+    return 0

@@ -33,11 +33,13 @@ def id_columns(rows: Rows, width: int) -> list[int]:
     return free if width > 2 else list(range(width))
 
 
+def _are_unix_times(cells: list[str], ids: list[str]) -> bool:
+    return _all(_EPOCH, cells) and not any(map(re.compile(_EPOCH).fullmatch, ids))
+
+
 def _is_attribute(cells: list[str], ids: list[str]) -> bool:
     """Whether a column is unlike the ids: dates, weights, Unix times."""
-    if _all(f"{_DATE}|{_RELATION}", cells) or (
-        _all(_EPOCH, cells) and not any(_all(_EPOCH, [i]) for i in ids)
-    ):
+    if _all(f"{_DATE}|{_RELATION}", cells) or _are_unix_times(cells, ids):
         return bool(cells) and set(cells).isdisjoint(ids)
     fractions = not all(cell.isdigit() for cell in cells) and set(cells).isdisjoint(ids)
     return _all(_MEASURE, cells) and (fractions or not any(map(is_number, ids)))
@@ -73,23 +75,14 @@ def _even_lists(request: Request, rows: Rows) -> bool:
 
 def _check_first_two(request: Request, rows: Rows) -> None:
     """Refuses a table whose first columns look like a row number, a time or a label."""
-    first, second, third = ({*column(rows, i)} for i in range(3))
-    counted = all(map(is_number, first)) and len(first) == len(rows)
-    numbered = (
-        counted and len(second & third) > len(first & second) and sorted(first, key=int) == column(rows, 0)
-    )
-    unlike = all(map(is_number, first)) and not any(map(is_number, second | third))
-    timed = any(
-        _all(_EPOCH, [*a]) and not any(_all(_EPOCH, [i]) for i in b | third)
-        for a, b in [(first, second), (second, first)]
-    )
-    labelled = (
-        len(second) == 1 < len(third)
-        and first & third
-        and not first & second
-        and not all(map(is_number, second))
-    )
-    if numbered or unlike or timed or labelled:
+    first, second, third = (column(rows, place) for place in range(3))
+    linked, linked_later = len({*first} & {*second}), len({*second} & {*third})
+    numeric = all(map(is_number, first))
+    counting = numeric and linked_later > linked and sorted({*first}, key=lambda n: (len(n), n)) == first
+    unlike = numeric and not any(map(is_number, second + third))
+    timed = _are_unix_times(first, second + third) or _are_unix_times(second, first + third)
+    label = len({*second}) == 1 and not is_number(second[0]) and not linked and {*first} & {*third}
+    if counting or unlike or timed or label:
         raise request.refusal(
             f"has no header, and its first two columns may not be the ids; {NAME_THE_COLUMNS}"
         )
@@ -109,9 +102,9 @@ def holds_lists(request: Request, rows: Rows) -> bool:
     return _even_lists(request, rows) if even else _uneven_lists(rows, width)
 
 
-def holds_list_cells(rows: Rows, source: int, target: int, *, plural: bool) -> bool:
-    """Whether the cells of one column, such as `a,b,c` or `[a b]`, are lists and not ids."""
-    users, cells = column(rows, source), column(rows, target)
+def holds_list_cells(rows: Rows, *, plural: bool) -> bool:
+    """Whether the second cells, such as `a,b,c` or `[a b]`, are lists and not ids."""
+    users, cells = column(rows, 0), column(rows, 1)
     if any(re.fullmatch(r"\[.*\]", cell) for cell in cells) and all(cell[0] == "[" for cell in cells):
         return not any(user[0] == "[" for user in users)
     for mark in ",;| ":

@@ -1,0 +1,55 @@
+"""What is taken off an id, and what makes one bad."""
+
+import polars as pl
+
+from fofgraph.model.ids import MAX_ID_BYTES
+from fofgraph.model.layout import MISSING_ID, PADDING, RUINED_ID
+from fofgraph.model.text import FORMULA_START, HANDLE_OR_NUMBER
+from fofgraph.readers.part import Part
+
+# An id with a line break and a separator in it is rows that a stray quote has swallowed.
+_SWALLOWED = r"\n.*[,;|\t]|[,;|\t].*\n"
+
+
+def tidied(ids: pl.Expr, part: Part) -> pl.Expr:
+    if not part.is_export:
+        ids = ids.str.strip_chars(PADDING)
+        return ids.str.normalize("NFC") if part.from_file else ids
+    ids = ids.str.strip_chars()
+    if not part.is_delimited:
+        return ids
+    rest = ids.str.slice(1)
+    guarded = (
+        ids.str.starts_with("'") & rest.str.contains(FORMULA_START) & ~rest.str.contains(HANDLE_OR_NUMBER)
+    )
+    return pl.when(guarded).then(rest).otherwise(ids)
+
+
+def id_fault(ids: pl.Expr, part: Part) -> pl.Expr:
+    """Why an id is bad, or null. An export holds any id a store did."""
+    missing = ids.is_null() | (ids == "" if part.is_export else ids.str.contains(MISSING_ID))
+    fault = pl.when(missing).then(pl.lit("an id is missing"))
+    fault = fault.when(ids.str.len_bytes() > MAX_ID_BYTES).then(
+        pl.lit(f"an id is over the limit of {MAX_ID_BYTES:,} bytes")
+    )
+    if part.is_delimited or not part.is_export:
+        ruined = pl.format(
+            "the id {} has been ruined by a spreadsheet or a float (save the ids as text)", ids
+        )
+        fault = fault.when(ids.str.contains(RUINED_ID)).then(ruined)
+    if not part.is_export:
+        fault = fault.when(ids.str.contains("\0", literal=True)).then(pl.lit("an id holds a NUL character"))
+    if part.is_delimited and not part.is_export:
+        fault = fault.when(ids.str.contains(_SWALLOWED)).then(pl.lit("a quote is not closed"))
+    return fault
+
+
+def as_integers(ids: pl.Series) -> pl.Series | None:
+    """If every id is a small whole number, written in the one way that gives it back."""
+    if ids.dtype == pl.UInt32:
+        return ids
+    if ids.head(1).cast(pl.UInt32, strict=False).null_count():
+        return None
+    numbers = ids.cast(pl.UInt32, strict=False)
+    # Zeros, signs and spaces in front all sort before "1".
+    return None if numbers.null_count() or (ids.filter(ids < "1") != "0").any() else numbers

@@ -1,0 +1,39 @@
+import pytest
+
+from fofgraph.errors import InputError
+from fofgraph.model.reading import Reading
+from fofgraph.readers import read
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="f.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def follows():
+    """The follows that are read, like "a>b b>c"; users who have none come last."""
+
+    def follows(data, **options):
+        graph = read(data, Reading(**options)).graph
+        ids, links = list(graph.ids), graph.follows
+        pairs = [f"{ids[a]}>{ids[b]}" for a, b in zip(links.sources(), links.targets, strict=True)]
+        return " ".join(pairs + [ids[user] for user in (graph.following + graph.followers == 0).nonzero()[0]])
+
+    return follows
+
+
+@pytest.fixture
+def refusal(tmp_path):
+    def refusal(data, **options):
+        with pytest.raises(InputError) as caught:
+            read(data, Reading(**options))
+        return str(caught.value).replace(f"{tmp_path}/", "")
+
+    return refusal
