@@ -1,4 +1,4 @@
-"""Headless Chromium that can reach nothing but the address it is given."""
+"""Headless Chromium that can reach nothing but the addresses it is given."""
 
 import shutil
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ def headless_chromium():
 
 @contextmanager
 def confined_page(chromium, allowed, width=1200, height=800):
-    """A page, which must ask for no address that does not start with `allowed`."""
+    """A page, which must ask for no address that starts with none of `allowed`."""
     strays = []
 
     def confine(route):
@@ -38,5 +38,7 @@ def confined_page(chromium, allowed, width=1200, height=800):
         viewport={"width": width, "height": height}, service_workers="block"
     ) as context:
         context.route("**/*", confine)
-        yield context.new_page()
-    assert strays == []
+        page = context.new_page()
+        page.on("websocket", lambda socket: socket.url.startswith(allowed) or strays.append(socket.url))
+        yield page
+    assert not strays, f"The page asked for {strays}"

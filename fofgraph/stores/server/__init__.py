@@ -49,6 +49,11 @@ class OwnServer:
     def running(self) -> bool:
         return answering_pid(self._layout) is not None
 
+    @property
+    def has_database(self) -> bool:
+        """Whether there is anything that a swap would replace."""
+        return (self._layout.data / "databases").exists() or self._layout.incoming.exists()
+
     def status(self) -> ServerStatus:
         from fofgraph.stores.server.settings import browser_url
 

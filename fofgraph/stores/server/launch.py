@@ -11,8 +11,12 @@ from fofgraph.stores.server.settings import configure
 ATTEMPTS = 3
 PATIENCE = 600  # seconds, since a start after a crash replays the log
 
-# Half of a start goes on compiling code that is never run again. Queries pass these thresholds at once.
-_FLAGS = ("-XX:CompileThresholdScaling=8",)
+_FLAGS = (
+    # Otherwise half of a start goes on compiling code that never runs again.
+    "-XX:CompileThresholdScaling=8",
+    # Otherwise queries' garbage fills a third of the heap, and an idle server never gives it back.
+    "-XX:NewRatio=8",
+)
 
 
 def launch(layout: Layout, release: Release, runtime: Runtime) -> None:
