@@ -41,3 +41,11 @@ def synthetic(users: int = 400_000, seed: int = 1, text_ids: bool = False) -> Pa
             subprocess.run([sys.executable, GENERATOR, str(users), str(seed), draft], check=True)
         draft.replace(path)
     return path
+
+
+def by_work(graph) -> list[str]:
+    """A graph's ids, from the user with the most two-hop paths to the one with the fewest."""
+    import numpy as np
+
+    paths = np.bincount(graph.follows.sources(), graph.following[graph.follows.targets], graph.users)
+    return [graph.ids[user] for user in np.argsort(-paths, kind="stable").tolist()]

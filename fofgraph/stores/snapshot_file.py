@@ -55,7 +55,7 @@ def read_snapshot(path: Path) -> Snapshot:
     if version > FORMAT_VERSION:
         raise StoreError(f"{path} has the newer format {version}; upgrade fofgraph to open it.")
     # The kernel checks no bounds, so a flipped bit must not get past here.
-    if checksum != _checksum([mapped[_PREFIX.size :]]):
+    if version < 1 or checksum != _checksum([mapped[_PREFIX.size :]]):
         raise damaged
     try:
         return _assemble(mapped[_PREFIX.size :], header_length)

@@ -114,7 +114,7 @@ class Connection:
             if self._driver is None:
                 self._driver = self._open(self._login()) if callable(self._login) else self._login
                 try:
-                    _check_version(self._driver, self.address)
+                    check_version(_agent(self._driver), self.address)
                 except BaseException:
                     with suppress(Exception):
                         self.close()
@@ -143,16 +143,19 @@ class Connection:
         return f"Neo4j at {self.address} failed ({cause}); mend that and run the command again."
 
 
-def _check_version(driver: Driver, address: str) -> None:
+def _agent(driver: Driver) -> str:
     from neo4j.exceptions import ConfigurationError, ServiceUnavailable, UnsupportedServerProduct
 
     try:
-        server = driver.get_server_info()
+        return driver.get_server_info().agent
     except (ValueError, ConfigurationError, UnsupportedServerProduct) as error:  # such as an unknown host
         raise ServiceUnavailable(str(error)) from error
-    version = tuple(map(int, re.findall(r"\d+", server.agent)[:2]))
-    if version < OLDEST_SERVER:
+
+
+def check_version(agent: str, address: str) -> None:
+    version = re.search(r"/(\d+)\.(\d+)", agent)
+    if version and tuple(map(int, version.groups())) < OLDEST_SERVER:
         oldest = ".".join(map(str, OLDEST_SERVER))
         raise StoreError(
-            f"The server at {address} is {server.agent}, which is too old; upgrade it to {oldest}."
+            f"The server at {address} is {agent}, which is too old; upgrade it to {oldest} or later."
         )

@@ -107,7 +107,9 @@ class Database:
         if users and (follows or (self.schema == Schema() and self.meta())):
             return
         [[labels, types, keys]] = self.connection.read(
-            """RETURN COLLECT { CALL db.labels() YIELD label WHERE label <> 'FofgraphMeta' RETURN label },
+            """RETURN COLLECT { CALL db.labels() YIELD label
+                                WITH label WHERE label <> 'FofgraphMeta' AND EXISTS { (n WHERE label IN labels(n)) }
+                                RETURN label },
                       COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS type RETURN type },
                       COLLECT { MATCH (n) WHERE NOT n:FofgraphMeta WITH n LIMIT 10000
                                 UNWIND keys(n) AS key RETURN DISTINCT key }"""

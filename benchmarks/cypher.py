@@ -1,0 +1,56 @@
+"""`cypher/suggest.cypher` against the textbook query, on the home's own server.
+
+Milliseconds through the driver, warm. For each user the queries take turns in a shuffled order, and the best
+of three counts. "Average" is the mean of 300 random users; "heaviest" is that of the ten with the most paths.
+"""
+
+import random
+import sys
+from statistics import mean
+
+import fofgraph
+from benchmarks import textbook
+from benchmarks.graphs import PUBLIC, by_work, synthetic
+from benchmarks.measure import print_table, timed
+from fofgraph.model.schema import query_text
+
+SEED = 20270104
+
+
+def milliseconds(run, queries, users):
+    rng, best = random.Random(SEED), {name: {} for name in queries}
+    for user in users * 3:
+        answers = {}
+        for name in rng.sample(list(queries), len(queries)):
+            seconds, answers[name] = timed(run, queries[name], user=user, top=10)
+            best[name][user] = min(seconds, best[name].get(user, seconds))
+        assert [row[2] for row in answers["ours"]] == [row[1] for row in answers["textbook"]]
+        assert answers.get("extended", answers["ours"]) == answers["ours"]
+    return {name: 1000 * mean(times.values()) for name, times in best.items()}
+
+
+def rows(graphs):
+    for name, (path, undirected) in graphs.items():
+        queries = {"ours": query_text("suggest"), "textbook": textbook.SUGGEST}
+        if name == "Twitter":
+            queries["extended"] = textbook.SUGGEST_EXTENDED
+        graph = fofgraph.read(path, undirected=undirected).graph
+        users = by_work(graph)
+        sample = random.Random(SEED).sample(users, 600)
+        with textbook.scratch_home() as (home, server):
+            with fofgraph.open_store(home, neo4j=True) as store:
+                fofgraph.load(store, graph)
+            with textbook.connected(server) as run:
+                milliseconds(run, queries, sample[300:])  # until the JVM has compiled its hot paths
+                for group, chosen in (("average", sample[:300]), ("heaviest", users[:10])):
+                    times = milliseconds(run, queries, chosen)
+                    ours = times.pop("ours")
+                    others = [f"{time:.2f} ({time / ours:.2f}x)" for time in times.values()]
+                    yield name, group, f"{ours:.2f}", *[*others, ""][:2]
+
+
+if __name__ == "__main__":
+    large = {name: PUBLIC[name] for name in ("Twitter", "Slashdot", "LiveJournal", "GitHub")}
+    large["Synthetic"] = synthetic(seed=SEED), False
+    chosen = {name: large[name] for name in sys.argv[1:] or large}
+    print_table(("graph", "users", "ours, ms", "textbook, ms", "extended, ms"), rows(chosen))

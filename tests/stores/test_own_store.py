@@ -1,0 +1,75 @@
+"""The home's own server as the store. Each start takes seconds, so the tests tell longer stories."""
+
+import pytest
+
+import fofgraph
+from fofgraph.model.credentials import Credentials
+from fofgraph.stores.neo4j.ownership import holds_foreign_data
+from tests.support.cli import SAMPLE
+from tests.support.cypher import Cypher
+from tests.support.neo4j import own_server
+
+
+@pytest.fixture
+def server(home):
+    yield (server := own_server(home / "neo4j"))
+    server.stop()
+
+
+def test_from_the_snapshot_to_neo4j_and_through_replacements(server, cli, home):
+    cli("load", SAMPLE)
+    cli("add", "block", "ana", "zoe")
+    snapshot, expected = (home / "graph.snapshot").read_bytes(), cli.json("suggest", "ana")
+    assert "own Neo4j" in cli("load", SAMPLE, "--neo4j").err
+    assert (cli.json("stats")["store"], cli.json("suggest", "ana")) == ("neo4j", expected)
+    assert "--replace" in cli.error("load", SAMPLE, "--reverse")
+
+    with fofgraph.open_store() as kept_open:
+        database = kept_open.database.connection.stamp()[0]
+        cli("load", SAMPLE, "--reverse", "--replace")
+        assert fofgraph.suggest(kept_open, "lou")[0].candidate == "gus"
+        assert kept_open.database.connection.stamp()[0] != database  # an import took its place
+
+    with Cypher(Credentials.from_env_file(server.status().env_file)) as cypher:
+        cypher("MATCH (u:User {id: 'ana'}) SET u.score = 0.5")
+        assert "over Bolt" in cli("load", SAMPLE, "--replace").err
+        assert cypher("MATCH (u:User {id: 'ana'}) RETURN u.score") == [[0.5]]
+
+    server.stop()
+    assert cli.json("suggest", "ana", "--offline") == expected
+    assert not server.running
+    assert "Starting Neo4j" in cli("suggest", "ana").err
+    assert "separate store" in cli("remove", "user", "zoe").err
+    assert (home / "graph.snapshot").read_bytes() == snapshot
+
+
+def test_without_java_the_snapshot_stays_the_store(cli, monkeypatch, tmp_path):
+    cli("load", SAMPLE)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    assert "Java" in cli.error("load", SAMPLE, "--neo4j")
+    assert cli.json("stats")["store"] == "snapshot"
+
+
+@pytest.mark.parametrize(
+    ("change", "undo"),
+    [
+        ("CREATE (:Post)", None),
+        ("MATCH (u:User {id: 'ana'}) SET u:Admin", None),
+        ("MATCH (u:User {id: 'ana'}) SET u.rank = 1", None),
+        ("MATCH (u:User {id: 'ana'}) CREATE (u)-[:LIKES]->(u)", None),
+        ("MATCH (:User {id: 'ana'})-[r:FOLLOWS]->() SET r.score = 1", None),
+        ("CREATE INDEX theirs FOR (u:User) ON u.name", "DROP INDEX theirs"),
+    ],
+)
+def test_what_an_import_would_discard_is_noticed(on_neo4j, cypher, change, undo):
+    with fofgraph.open_store() as store:
+        fofgraph.load(store, SAMPLE)
+        fofgraph.add(store, "private", "ben")
+        fofgraph.write_back(store)
+        assert not holds_foreign_data(store.database.connection)
+        cypher(change)
+        noticed = holds_foreign_data(store.database.connection)
+        if undo:
+            cypher(undo)
+        assert noticed

@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fofgraph
+from fofgraph.model.schema import query_text
+from tests.equivalence.contract import edits
+from tests.support.cli import SAMPLE
+from tests.support.graphs import graph_of, graph_rows, rows_in
+
+STORED = (
+    "MATCH (a)-[s:SHOULD_FOLLOW]->(b) RETURN a.id, s.rank, b.id, s.score, s.mutuals ORDER BY a.id, s.rank"
+)
+
+
+@pytest.fixture
+def written(on_neo4j, cli):
+    cli("load", SAMPLE)
+    assert cli("suggest-all", "--write-back").out == ""
+
+
+def read_back(cypher, user):
+    return [row[1] for row in cypher(query_text("written_back"), user=user, top=10)]
+
+
+def test_a_run_replaces_the_last(written, cypher, cli):
+    assert read_back(cypher, "ana") == ["zoe", "fay", "gus", "hal", "ivy"]
+    rows = cli.json("suggest-all", "--write-back", "--top", "2", "--score", "jaccard")
+    assert cypher(STORED) == [list(row.values()) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "by_hand",
+    [
+        "CREATE (a)-[:FOLLOWS]->(b)",
+        "CREATE (b)-[:BLOCKS]->(a)",
+        "CREATE (a)-[:DISMISSED]->(b)",
+        "SET b:Hidden",
+        "SET f:Private",
+    ],
+)
+def test_the_query_leaves_out_what_no_longer_holds(written, cypher, by_hand):
+    cypher(f"MATCH (a:User {{id: 'ana'}}), (b:User {{id: 'ivy'}}), (f:User {{id: 'eli'}}) {by_hand}")
+    assert "ivy" not in read_back(cypher, "ana")
+    assert "fay" in read_back(cypher, "ana")
+
+
+def test_an_edit_spares_the_rows_that_stay_true(written, cypher, cli):
+    before = cypher(STORED)
+    cli("add", "follow", "ana", "ben")
+    cli("add", "dismiss", "ana", "fay")
+    assert cypher(STORED) == [row for row in before if (row[0], row[2]) != ("ana", "fay")]
+
+
+def test_replacing_the_graph_deletes_them(written, cypher, cli):
+    cli("load", SAMPLE, "--reverse", "--replace")
+    assert cypher(STORED) == []
+
+
+@settings(max_examples=25)
+@given(rows=graph_rows(), undirected=st.booleans(), data=st.data())
+def test_no_untrue_row_outlives_an_edit(on_neo4j, cypher, rows, undirected, data):
+    cypher.wipe()
+    with fofgraph.open_store() as store:
+        fofgraph.load(store, graph_of(rows, undirected))
+        fofgraph.write_back(store, top=None)
+        for _ in range(3):
+            action, kind, users = data.draw(edits(rows_in(store.graph())))
+            getattr(fofgraph, action)(store, kind, *users, exact=True)
+            true = {
+                (row["user"], row["candidate"], row["mutuals"])
+                for row in fofgraph.suggest_all(store, top=None)
+            }
+            assert {(row[0], row[2], row[4]) for row in cypher(STORED)} <= true
