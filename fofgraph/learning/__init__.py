@@ -26,7 +26,7 @@ def rank_learned(
 
     model.check_fits(graph)
     lightgbm()
-    users = range(graph.users) if users is None else users
+    span = range(graph.users)[slice(None) if users is None else slice(users.start, users.stop)]
     return rank_each(
-        graph, model, ranking, np.arange(users.start, users.stop, dtype=np.int32), threads, progress
+        graph, model, ranking, np.arange(span.start, span.stop, dtype=np.int32), threads, progress
     )

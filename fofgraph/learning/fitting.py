@@ -23,6 +23,8 @@ MOST_SPLITS = 6
 MISSES_KEPT = 0.25  # misses far outnumber hits, and each one teaches little
 FEWEST_HITS = 10
 
+# More of these never lowers a score, which keeps the trees from learning a small graph's accidents.
+NEVER_HARMFUL = ("mutual", "close_mutuals", "lone_mutuals", "recent_mutuals", "peers", "overlap")
 TREES = 150
 BOOSTING = {
     "objective": "binary",
@@ -60,9 +62,9 @@ def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[
 
 
 def _examples(split: Split, seed: int, users: Accounts) -> Examples:
-    terrain, profiles = survey(split.known)
-    lists = shortlists(terrain, users)
-    columns, owners = features(lists, profiles), lists.by_row(users)
+    surveyed = survey(split.known)
+    lists = shortlists(surveyed.terrain, users)
+    columns, owners = features(lists, surveyed), lists.by_row(users)
     hits = split.hidden.has(owners, lists.candidates)
     keep = hits | (np.random.default_rng([seed, users[0]]).random(len(hits)) < MISSES_KEPT)
     keep &= np.isin(owners, owners[hits])
@@ -85,8 +87,7 @@ def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress:
     return gathered
 
 
-def _dataset(parts: list[Examples]) -> Any:
-    names = [name for name in parts[0].columns if any(part.columns[name].any() for part in parts)]
+def _dataset(parts: list[Examples], names: list[str]) -> Any:
     table = np.concatenate([np.column_stack([part.columns[name] for name in names]) for part in parts])
     hits = np.concatenate([part.hits for part in parts])
     weights = np.concatenate([part.weights for part in parts])
@@ -103,6 +104,12 @@ def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Pro
             "load more, or use --score common."
         )
     with progress.step("Training", TREES) as advance:
-        settings = BOOSTING | {"seed": seed % 2**31, "num_threads": threads or 0}
-        booster = train(settings, _dataset(parts), TREES, callbacks=[lambda _: advance(1)])
+        names = [name for name in parts[0].columns if any(part.columns[name].any() for part in parts)]
+        rising = [int(name.startswith(NEVER_HARMFUL)) for name in names]
+        settings = BOOSTING | {
+            "monotone_constraints": rising,
+            "seed": seed % 2**31,
+            "num_threads": threads or 0,
+        }
+        booster = train(settings, _dataset(parts, names), TREES, callbacks=[lambda _: advance(1)])
     return Model(booster.model_to_string(), bool(graph.undirected), timed=public.times is not None)

@@ -1,6 +1,5 @@
 """Suggestions by the learned score."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,7 +7,9 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
+from numba import config
 
+from fofgraph.errors import UsageError
 from fofgraph.learning.features import features
 from fofgraph.learning.model import Model
 from fofgraph.learning.shortlists import SHORTLIST, in_blocks, shortlists
@@ -21,11 +22,15 @@ from fofgraph.model.ranking import Ranked, Ranking
 
 Result = TypeVar("Result")
 
+USABLE_CORES: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
 
 def map_blocks(
     work: Callable[[Accounts], Result], blocks: Iterator[Accounts], threads: int | None
 ) -> Iterator[Result]:
-    threads = threads or os.cpu_count() or 1
+    threads = USABLE_CORES if threads is None else threads
+    if threads < 1:
+        raise UsageError(f"--threads takes a whole number from 1, not {threads}.")
     with ThreadPoolExecutor(threads) as pool:
         while batch := list(islice(blocks, 8 * threads)):
             yield from pool.map(work, batch)
@@ -33,7 +38,7 @@ def map_blocks(
 
 def _rank_block(surveyed: Survey, model: Model, ranking: Ranking, most: int, users: Accounts) -> Ranked:
     lists = shortlists(surveyed.terrain, users, most, ranking.min_mutuals or 0)
-    columns = features(lists, surveyed.profiles)
+    columns = features(lists, surveyed)
     table = np.column_stack([columns[name] for name in model.booster.feature_name()])
     scores = model.booster.predict(table, num_threads=1) if len(table) else np.empty(0)
     top = ranking.top or most

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.learning.compiling import cached, compiled
 from fofgraph.learning.tally import (
     FOLLOWED,
     FRESH,
@@ -18,7 +19,6 @@ from fofgraph.learning.tally import (
     Tally,
     Weights,
     clear,
-    compiled,
     reach,
     strongest,
 )
@@ -31,6 +31,7 @@ from fofgraph.learning.walks import (
     SAME_FOLLOWS,
     UPSTREAM,
     WALKS,
+    audience,
     take_walks,
 )
 
@@ -60,6 +61,7 @@ class Shortlists(NamedTuple):
     candidates: Accounts
     sums: Weights  # by walk, kind of sum and row
     peaks: Weights  # by walk, kind of sum and user
+    audiences: Weights  # by row: what `audience` returns
 
     def by_row(self, by_user: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(by_user, np.diff(self.offsets))
@@ -92,14 +94,16 @@ def _shortlist(terrain: Terrain, user: int, tally: Tally, min_mutuals: int, most
     return strongest(tally, promise, most)[0]
 
 
-@compiled
+@cached
 def _fill(lists: Shortlists, terrain: Terrain, tally: Tally, min_mutuals: int, most: int) -> None:
     for index, user in enumerate(lists.users):
-        take_walks(terrain, user, tally)
+        likeness = take_walks(terrain, user, tally)
         chosen, first = _shortlist(terrain, user, tally, min_mutuals, most), lists.offsets[index]
         lists.offsets[index + 1] = first + len(chosen)
         for row, candidate in enumerate(chosen):
             lists.candidates[first + row] = candidate
+            for kind, value in enumerate(audience(terrain.backward, candidate, tally.places, likeness)):
+                lists.audiences[first + row, kind] = value
         for walk in range(len(WALKS)):
             for kind in range(len(SUMS)):
                 lists.peaks[walk, kind, index] = tally.peaks[walk, kind]
@@ -117,10 +121,13 @@ def shortlists(terrain: Terrain, users: Accounts, most: int = SHORTLIST, min_mut
         candidates=np.empty(room, np.int32),
         sums=np.empty((*sums, room), np.float32),
         peaks=np.empty((*sums, len(users)), np.float32),
+        audiences=np.empty((room, 3), np.float32),
     )
     _fill(lists, terrain, Tally.empty(len(terrain.unsuggestable), len(WALKS)), int(min_mutuals), int(most))
     rows = lists.offsets[-1]
-    return lists._replace(candidates=lists.candidates[:rows], sums=lists.sums[:, :, :rows])
+    return lists._replace(
+        candidates=lists.candidates[:rows], sums=lists.sums[:, :, :rows], audiences=lists.audiences[:rows]
+    )
 
 
 def in_blocks(users: Accounts, most: int = SHORTLIST) -> Iterator[Accounts]:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from heapq import heappush, heapreplace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fofgraph.learning.compiling import compiled, inlined
 from fofgraph.learning.terrain import Steps
 
 Accounts = NDArray[np.int32]
 Weights = NDArray[np.float32]
+Whole = int | np.integer[Any]
 
 # What a step of weight w adds, from an account with d links:
 # w, w / d, w^3 / sqrt(d), and w / sqrt(d) times the link's freshness.
@@ -21,8 +22,6 @@ PLAIN, SHARED, SHARP, FRESH = range(len(SUMS))
 
 # The last place taken; of the user and those with a block; and of those whom the user follows.
 TAKEN, BARRED, FOLLOWED = range(3)
-
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Tally(NamedTuple):
@@ -45,7 +44,7 @@ class Tally(NamedTuple):
         )
 
 
-@compiled
+@inlined
 def reach(places: Accounts, accounts: Accounts, marks: NDArray[np.int64], account: int) -> int:
     """The account's place, which it takes if it has none."""
     if places[account] == 0:
@@ -66,15 +65,15 @@ def clear(tally: Tally) -> None:
     tally.marks.fill(0)
 
 
-@compiled
+@inlined
 def degree(steps: Steps, account: int) -> int:
     return int(steps.offsets[account + 1] - steps.offsets[account])
 
 
 @compiled
-def _allowance(steps: Steps, sources: Accounts, budget: int) -> int:
+def _allowance(steps: Steps, sources: Accounts, budget: Whole) -> int:
     """The most steps that any one source may take, if together they are to stay within the budget."""
-    allowance = budget
+    allowance = int(budget)
     while allowance > 1:
         total = 0
         for source in sources:
@@ -86,10 +85,14 @@ def _allowance(steps: Steps, sources: Accounts, budget: int) -> int:
 
 
 @compiled
-def spread(tally: Tally, walk: int, steps: Steps, sources: Accounts, weights: Weights, budget: int) -> None:
+def spread(
+    tally: Tally, walk: Whole, steps: Steps, sources: Accounts, weights: Weights, budget: Whole
+) -> None:
     """Steps from each source. Over budget, the longest lists are thinned evenly: hubs say the least."""
     places, accounts, marks, sums = tally.places, tally.accounts, tally.marks, tally.sums[walk]
-    peaks, allowance = tally.peaks[walk], _allowance(steps, sources, budget)
+    allowance, followed = _allowance(steps, sources, budget), marks[FOLLOWED]
+    targets, freshness = steps.targets, steps.freshness
+    top_plain = top_shared = top_sharp = top_fresh = np.float32(0)  # quicker here than in `peaks`
     for index, source in enumerate(sources):
         links, weight = degree(steps, source), weights[index]
         if links == 0 or weight == 0:
@@ -97,16 +100,23 @@ def spread(tally: Tally, walk: int, steps: Steps, sources: Accounts, weights: We
         stride = 1 + (links - 1) // allowance
         shared, damped = np.float32(weight / links), np.float32(weight / np.sqrt(links))
         for link in range(steps.offsets[source] + index % stride, steps.offsets[source + 1], stride):
-            place = reach(places, accounts, marks, steps.targets[link])
-            added = (weight, shared, damped * weight * weight, damped * steps.freshness[link])
-            for kind in range(len(SUMS)):
-                sums[place, kind] += added[kind]
-                if sums[place, kind] > peaks[kind] and place > marks[FOLLOWED]:
-                    peaks[kind] = sums[place, kind]
+            place = np.uint32(reach(places, accounts, marks, targets[link]))
+            sums[place, PLAIN] += weight
+            sums[place, SHARED] += shared
+            sums[place, SHARP] += damped * weight * weight
+            sums[place, FRESH] += damped * freshness[link]
+            if place > followed:
+                top_plain, top_shared = (
+                    max(top_plain, sums[place, PLAIN]),
+                    max(top_shared, sums[place, SHARED]),
+                )
+                top_sharp, top_fresh = max(top_sharp, sums[place, SHARP]), max(top_fresh, sums[place, FRESH])
+    for kind, peak in enumerate((top_plain, top_shared, top_sharp, top_fresh)):
+        tally.peaks[walk, kind] = peak
 
 
 @compiled
-def strongest(tally: Tally, strengths: Weights, most: int) -> tuple[Accounts, Weights]:
+def strongest(tally: Tally, strengths: Weights, most: Whole) -> tuple[Accounts, Weights]:
     """The accounts at the places with the greatest positive strengths, and those strengths."""
     heap = [(np.float32(0), 0) for _ in range(0)]  # empty, but with a type that Numba can see
     floor = np.float32(0)

@@ -18,6 +18,8 @@ POPULAR = 30  # accounts that are considered for everyone, however far away
 FRESH_SHARE = 0.05  # a follow's freshness falls by a factor of e once this share of all follows is newer
 CLOCK_TICKS = 4096
 
+Profiles = dict[str, NDArray[np.float32]]
+
 
 class Steps(NamedTuple):
     """Links as the kernel takes them, each with its freshness: 1 for the newest, 0 without a time."""
@@ -40,7 +42,8 @@ class Terrain(NamedTuple):
 
 class Survey(NamedTuple):
     terrain: Terrain
-    profiles: dict[str, NDArray[np.float32]]
+    profiles: Profiles  # as others see them
+    own_profiles: Profiles
 
 
 _surveys: WeakKeyDictionary[Graph, Survey] = WeakKeyDictionary()
@@ -72,7 +75,9 @@ def _survey(graph: Graph) -> Survey:
         popular=_frozen(_popular(profiles, graph), np.int32),
         undirected=bool(graph.undirected),
     )
-    return Survey(terrain, profiles)
+    if own is public:
+        return Survey(terrain, profiles, profiles)
+    return Survey(terrain, profiles, _profiles(terrain.own, terrain.own if graph.undirected else backward))
 
 
 def _frozen(array: NDArray[Any], dtype: type) -> NDArray[Any]:
@@ -117,10 +122,10 @@ def _per_user(combine: np.ufunc, steps: Steps, values: NDArray[Any]) -> NDArray[
     return combined
 
 
-def _profiles(forward: Steps, backward: Steps) -> dict[str, NDArray[np.float32]]:
+def _profiles(forward: Steps, backward: Steps) -> Profiles:
     following, followers = (np.diff(steps.offsets).astype(np.float32) for steps in (forward, backward))
-    ones = np.ones(len(forward.targets), np.bool_)
-    returned = _matrix(forward, ones).multiply(_matrix(backward, ones)).sum(axis=1).astype(np.float32)
+    out, in_ = (_matrix(steps, np.ones(len(steps.targets), np.bool_)) for steps in (forward, backward))
+    returned = out.multiply(in_).sum(axis=1).astype(np.float32)
     fame, trend = np.log1p(followers), _per_user(np.add, backward, backward.freshness)
     return {
         "following": following,
@@ -141,7 +146,7 @@ def _profiles(forward: Steps, backward: Steps) -> dict[str, NDArray[np.float32]]
     }
 
 
-def _popular(profiles: dict[str, NDArray[np.float32]], graph: Graph) -> NDArray[np.intp]:
+def _popular(profiles: Profiles, graph: Graph) -> NDArray[np.intp]:
     """Those who gain followers fastest or, without times, have the most."""
     appeal = profiles["trend"] if profiles["trend"].any() else profiles["followers"]
     known = np.flatnonzero((appeal > 0) & ~graph.unsuggestable)

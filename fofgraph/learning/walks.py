@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fofgraph.learning.compiling import compiled
 from fofgraph.learning.tally import (
     BARRED,
     FOLLOWED,
@@ -13,7 +14,7 @@ from fofgraph.learning.tally import (
     Accounts,
     Tally,
     Weights,
-    compiled,
+    Whole,
     degree,
     reach,
     spread,
@@ -34,12 +35,14 @@ WALKS = (
     "lookalikes",  # u ← x → v ← c, through the v most like u
     "follows_user",  # u ← c
 )
-MUTUALS, CLOSE, LONE, RECENT, PEERS, THIRD_HOP = range(6)
-SAME_FOLLOWS, SAME_FOLLOWERS, UPSTREAM, LOOKALIKES, FOLLOWS_USER = range(6, len(WALKS))
+# NumPy's integers, because Numba would compile a function anew for each plain constant passed to it.
+MUTUALS, CLOSE, LONE, RECENT, PEERS, THIRD_HOP = np.arange(6)
+SAME_FOLLOWS, SAME_FOLLOWERS, UPSTREAM, LOOKALIKES, FOLLOWS_USER = np.arange(6, len(WALKS))
 
-BUDGET = 8_000  # steps for each walk, except that mutuals are counted in full
-UNLIMITED = 2**62
-GUIDES = 100  # the accounts from which a walk takes its third step
+BUDGET = np.int64(8_000)  # steps for each walk, except that mutuals are counted in full
+UNLIMITED = np.int64(2**62)
+GUIDES = np.int64(100)  # the accounts from which a walk takes its third step
+AUDIENCE = 400  # the most followers of one candidate that are looked at
 
 
 @compiled
@@ -55,15 +58,14 @@ def _neighbours(steps: Steps, user: int, tally: Tally) -> tuple[Accounts, Weight
 
 
 @compiled
-def _most_alike(tally: Tally, walk: int, steps: Steps) -> tuple[Accounts, Weights]:
-    """Those who share the most links with the user, for how many they have."""
+def _likeness(tally: Tally, walk: Whole, steps: Steps) -> Weights:
+    """By place: how many links the account shares with the user, for how many it has."""
     likeness = np.zeros(tally.marks[TAKEN] + 1, np.float32)
     for place in range(tally.marks[BARRED] + 1, len(likeness)):
-        if tally.sums[walk, place, SHARP]:
-            likeness[place] = tally.sums[walk, place, SHARP] / np.sqrt(
-                degree(steps, tally.accounts[place]) + 2
-            )
-    return strongest(tally, likeness, GUIDES)
+        shared = tally.sums[walk, place, SHARP]
+        if shared:
+            likeness[place] = shared / np.sqrt(degree(steps, tally.accounts[place]) + 2)
+    return likeness
 
 
 @compiled
@@ -84,12 +86,12 @@ def _walk_from_followers(terrain: Terrain, user: int, tally: Tally) -> None:
     ones = np.ones(len(followers), np.float32)
     spread(tally, SAME_FOLLOWERS, terrain.forward, followers, ones, BUDGET)
     spread(tally, UPSTREAM, terrain.backward, followers, ones, BUDGET)
-    lookalikes, likeness = _most_alike(tally, SAME_FOLLOWERS, terrain.backward)
+    lookalikes, likeness = strongest(tally, _likeness(tally, SAME_FOLLOWERS, terrain.backward), GUIDES)
     spread(tally, LOOKALIKES, terrain.backward, lookalikes, likeness, BUDGET)
 
 
 @compiled
-def _walk_by_closeness(forward: Steps, follows: Accounts, overlap: int, tally: Tally) -> None:
+def _walk_by_closeness(forward: Steps, follows: Accounts, overlap: Whole, tally: Tally) -> None:
     close, lone = np.empty(len(follows), np.float32), np.empty(len(follows), np.float32)
     for index, followed in enumerate(follows):
         shared = tally.sums[overlap, tally.places[followed], PLAIN]
@@ -100,8 +102,8 @@ def _walk_by_closeness(forward: Steps, follows: Accounts, overlap: int, tally: T
 
 
 @compiled
-def take_walks(terrain: Terrain, user: int, tally: Tally) -> None:
-    """Fills an empty tally."""
+def take_walks(terrain: Terrain, user: int, tally: Tally) -> Weights:
+    """Fills an empty tally, and returns each place's likeness to the user."""
     reach(tally.places, tally.accounts, tally.marks, user)
     _neighbours(terrain.barred, user, tally)
     tally.marks[BARRED] = tally.marks[TAKEN]
@@ -116,7 +118,23 @@ def take_walks(terrain: Terrain, user: int, tally: Tally) -> None:
         _walk_from_followers(terrain, user, tally)
     overlap = MUTUALS if terrain.undirected else SAME_FOLLOWS
     _walk_by_closeness(forward, follows, overlap, tally)
-    peers, likeness = _most_alike(tally, overlap, forward)
-    spread(tally, PEERS, forward, peers, likeness, BUDGET)
+    likeness = _likeness(tally, overlap, forward)
+    peers, weights = strongest(tally, likeness, GUIDES)
+    spread(tally, PEERS, forward, peers, weights, BUDGET)
     visited, visits = _most_visited(tally)
     spread(tally, THIRD_HOP, forward, visited, visits, BUDGET)
+    return likeness
+
+
+@compiled
+def audience(
+    backward: Steps, candidate: int, places: Accounts, likeness: Weights
+) -> tuple[float, float, float]:
+    """How like the user a candidate's followers are: on average, at most, and the share who are at all."""
+    stride = 1 + degree(backward, candidate) // AUDIENCE
+    total, closest, alike, asked = 0.0, 0.0, 0, 1
+    for link in range(backward.offsets[candidate], backward.offsets[candidate + 1], stride):
+        place = places[backward.targets[link]]
+        like = likeness[place] if place < len(likeness) else 0.0
+        total, closest, alike, asked = total + like, max(closest, like), alike + (like > 0), asked + 1
+    return total / asked, closest, alike / asked

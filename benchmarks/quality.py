@@ -1,0 +1,82 @@
+"""Recall@10 of every score on the public graphs, beside personalised PageRank and implicit's ALS.
+
+Each graph gets one trial with the defaults of `fofgraph evaluate`, and every method sees the same known follows
+and is measured on the same users. Facebook played no part in choosing the settings, so it stays out of the mean.
+
+With --speed: the wall time and memory of whole `train` and `suggest-all --score learned` processes on Twitter,
+from a snapshot, once the kernels are compiled.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+import polars as pl
+
+from benchmarks.graphs import PUBLIC
+from benchmarks.measure import FOFGRAPH, print_table, run_process
+from benchmarks.quality_rivals import als, personalised_pagerank
+from fofgraph.learning.splits import Method
+from fofgraph.learning.trial import Trial
+from fofgraph.model.progress import SILENT
+from fofgraph.model.reading import Reading
+from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.readers import read
+
+UNTUNED = "Facebook"
+TIME_COLUMNS = {"Epinions": "3", "Bitcoin OTC": "4"}
+METHODS = ("popular", *FORMULA_SCORES, "PageRank", "ALS", "learned")
+
+
+def measure(name):
+    path, undirected = PUBLIC[name]
+    graph = read(path, Reading(undirected=undirected, time_column=TIME_COLUMNS.get(name))).graph
+    trial = Trial.of(graph, Method())
+    lists = {score: trial.by_score(score, None, SILENT) for score in (*FORMULA_SCORES, "learned")}
+    lists |= {"popular": trial.by_popularity(), "PageRank": personalised_pagerank(trial), "ALS": als(trial)}
+    return trial, {quality.score: quality for quality in trial.judge(lists)}
+
+
+def graph_row(name, trial, qualities):
+    gain = qualities["learned"].gain
+    recalls = (f"{qualities[method].recall.value:.3f}" for method in METHODS)
+    label = f"{name}, by time" if trial.split.by == "time" else name
+    return label, f"{len(trial.users):,}", *recalls, f"{gain.value:.2f}x ±{gain.high - gain.value:.2f}"
+
+
+def quality_rows():
+    tuned = []
+    for name in (name for name in PUBLIC if name != UNTUNED):
+        trial, qualities = measure(name)
+        tuned.append(qualities)
+        yield graph_row(name, trial, qualities)
+    means = (geometric_mean(qualities[method].gain.value for qualities in tuned) for method in METHODS)
+    yield "Geometric mean, over common", "", *(f"{mean:.2f}x" for mean in means), ""
+    yield graph_row(UNTUNED, *measure(UNTUNED))
+
+
+def speed_rows(folder):
+    def fofgraph(*arguments):
+        return run_process(FOFGRAPH, *arguments, env={"FOFGRAPH_HOME": str(folder)})
+
+    out = folder / "suggestions.parquet"
+    fofgraph("train", "--from", PUBLIC["Bitcoin OTC"][0], "-o", folder / "warm-up.txt")
+    fofgraph("load", PUBLIC["Twitter"][0])
+    runs = {"train": fofgraph("train")}
+    runs["suggest-all --score learned"] = fofgraph("suggest-all", "--score", "learned", "-o", out)
+    user, candidates = pl.read_parquet(out).group_by("user", maintain_order=True).agg("candidate").row(0)
+    runs["suggest --score learned"] = one = fofgraph("suggest", user, "--score", "learned", "--format", "csv")
+    if pl.read_csv(one.stdout.encode(), infer_schema=False)["candidate"].to_list() != candidates:
+        sys.exit(f"suggest and suggest-all disagree about {user}.")
+    return [
+        (f"`{command}`", f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB") for command, run in runs.items()
+    ]
+
+
+if __name__ == "__main__":
+    if "--speed" in sys.argv:
+        with tempfile.TemporaryDirectory() as home:
+            print_table(("Twitter", "time", "peak memory"), speed_rows(Path(home)))
+    else:
+        print_table(("graph", "users tested", *METHODS, "learned / common"), quality_rows())
