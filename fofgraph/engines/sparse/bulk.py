@@ -45,10 +45,11 @@ def rank_users(
 ) -> Generator[Ranked, None, None]:
     """The suggestions of `users` (by default everyone) in order, as one or more blocks.
 
-    Only a few blocks are made ahead of the reader. `threads` defaults to the CPUs that this process may use.
+    Only a few blocks are made ahead of the reader. It takes a thread for each CPU that this process
+    may use, or fewer if `threads` says so.
     """
     users = range(network.users) if users is None else users
-    threads = _usable_cpus() if threads is None else threads
+    threads = _usable_cpus() if threads is None else min(threads, _usable_cpus())
     if threads < 1:
         raise UsageError(f"--threads takes a whole number from 1, not {threads}.")
     if users.step != 1 or not 0 <= users.start <= users.stop <= network.users:
