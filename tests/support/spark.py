@@ -2,6 +2,10 @@
 
 from contextlib import contextmanager
 
+import polars as pl
+
+from fofgraph.engines.sparse import rank_users
+from fofgraph.output.tables import suggestion_frame
 from fofgraph.stores.server.java import java_version, usual_javas
 from tests.support.environment import unavailable
 
@@ -41,3 +45,17 @@ def export_table(session, rows):
         name: [(*row, None)[place] for row in rows] for place, name in enumerate(("kind", "source", "target"))
     }
     return session.createDataFrame(pa.table(cells, pa.schema(dict.fromkeys(cells, pa.string()))))
+
+
+def local_rows(graph, ranking):
+    """The sparse engine's answer."""
+    ids = graph.ids.to_series()
+    return in_order(pl.concat(suggestion_frame(ids, ranked) for ranked in rank_users(graph, ranking)))
+
+
+def in_order(rows):
+    return pl.DataFrame(rows).sort("user", "rank")
+
+
+def parts_in(folder):
+    return in_order(pl.concat(map(pl.read_parquet, folder.glob("part-*"))))

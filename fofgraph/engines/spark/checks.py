@@ -1,15 +1,15 @@
-"""Applies the reading rules to a table's cells, in one pass that also measures the graph.
+"""Applies the reading rules to a table's cells, in one pass that also measures the graph."""
 
-Cells are `kind, source, target`, a `fault` that was found in taking the row apart, and its `place`.
-"""
-
+from dataclasses import dataclass
 from typing import get_args
 
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
+from fofgraph.engines.spark.lookalikes import REFORMATTED, in_one_form, refuse_case_twins, refuse_number_twins
 from fofgraph.engines.spark.sizing import Size
 from fofgraph.engines.spark.suggest import SparkGraph
+from fofgraph.engines.spark.writing import is_formula
 from fofgraph.errors import InputError
 from fofgraph.model.graph import FLAG_KINDS, PAIR_KINDS, Kind
 from fofgraph.model.ids import MAX_ID_BYTES
@@ -20,89 +20,125 @@ from fofgraph.model.text import counted, printable
 
 STOP = "!"  # starts a fault that --skip-bad-rows may not pass over; it sorts before the others
 CONVERT = "convert it first with `fofgraph export --from FILE -o follows.parquet`"
+NOT_UTF8 = f"{STOP}Spark reads only UTF-8 text, plain or named .gz, .bz2 or .zst; {CONVERT}"
+
 _ENDS = ("source", "target")
 _SETTINGS = ("undirected=true", "undirected=false", "case=fold", "case=keep")
+_WHITE_SPACE = "".join(filter(str.isspace, PADDING))
 
 
-def checked_graph(cells: DataFrame, layout: TableLayout, reading: Reading, progress: Progress) -> SparkGraph:
-    exact = layout.kind is not None
-    if not exact:
-        cells = cells.withColumns({end: F.btrim(end, F.lit(PADDING)) for end in _ENDS})
-    cells = cells.withColumn("fault", F.coalesce("fault", *_faults(exact)))
-    survey = _survey(cells)
+@dataclass(frozen=True)
+class Cells:
+    rows: DataFrame  # `kind, source, target`, any `fault` found in taking the row apart, and its `place`
+    layout: TableLayout
+    from_file: bool
+
+    @property
+    def is_export(self) -> bool:
+        return self.layout.kind is not None
+
+
+def checked_graph(cells: Cells, reading: Reading, progress: Progress) -> SparkGraph:
+    rows = _tidied(cells).withColumn("fault", F.coalesce("fault", *_faults(cells)))
+    survey = _survey(rows)
     if survey.bad:
         _report_bad_rows(survey, reading, progress)
-        cells = cells.where("fault IS NULL")
-    rows = cells.where("kind != 'setting'").select("kind", *_ENDS)
-    if reading.reverse:
-        swap = [f"if(kind = 'follow', {other}, {end}) AS {end}" for end, other in (_ENDS, _ENDS[::-1])]
-        rows = rows.selectExpr("kind", *swap)
-    case = reading.case or next((case for case in ("fold", "keep") if survey[f"case={case}"]), None)
+        rows = rows.where("fault IS NULL")
+    rows = rows.where("kind != 'setting'").select("kind", *_ENDS)
+    if survey.past_ascii and cells.from_file and not cells.is_export:
+        rows = rows.withColumns({end: in_one_form(end) for end in _ENDS})
+
+    stated = [case for case in ("fold", "keep") if survey[f"case={case}"]]
+    if reading.case is None and len(stated) > 1:
+        raise InputError("The exports disagree on whether to fold case; give --case keep or --case fold.")
+    case = reading.case or (stated[0] if stated else None)
     if survey.capitals and case is None:
-        _refuse_case_collisions(rows)
+        refuse_case_twins(rows)
     if survey.capitals and case == "fold":
         rows = rows.withColumns({end: F.lower(end) for end in _ENDS})
-    undirected = bool(reading.undirected or layout.undirected or survey["undirected=true"])
+    if survey.reformatted and case != "keep" and not cells.is_export:
+        refuse_number_twins(rows)
+
+    undirected = bool(reading.undirected or cells.layout.undirected or survey["undirected=true"])
     size = Size(survey.rows * (1 + undirected) + survey.blocks, survey.users, survey.id_bytes or 0)
     return SparkGraph(rows, size, undirected, survey.flagged)
 
 
-def _faults(exact: bool) -> list[Column]:
-    kind = F.col("kind")
-    known = kind.isin(*get_args(Kind)) | _setting().isin(*_SETTINGS)
+def _tidied(cells: Cells) -> DataFrame:
+    padding = F.lit(_WHITE_SPACE if cells.is_export else PADDING)
+    rows = cells.rows.withColumns({end: F.btrim(end, padding) for end in _ENDS})
+    if not cells.is_export:
+        return rows
+    if cells.layout.separator:
+        rows = rows.withColumns({end: _unguarded(F.col(end)) for end in _ENDS})
+    rows = rows.withColumn("kind", F.coalesce(F.lower(F.btrim("kind", padding)), F.lit("")))
+    return rows.withColumn("target", F.when(F.col("kind").isin(*PAIR_KINDS, "setting"), F.col("target")))
+
+
+def _unguarded(cell: Column) -> Column:
+    rest = F.substr(cell, F.lit(2))
+    return F.when(cell.startswith("'") & is_formula(rest), rest).otherwise(cell)
+
+
+def _faults(cells: Cells) -> list[Column]:
+    kind, kinds = F.col("kind"), get_args(Kind)
     return [
-        F.when(~F.coalesce(known, F.lit(False)), f"the kind is none of {', '.join(get_args(Kind))}"),
-        _id_fault(F.col("source"), exact),
-        F.when(kind.isin(*PAIR_KINDS), _id_fault(F.col("target"), exact)),
+        F.when(~kind.isin(*kinds, "setting"), f"the kind is not one of {', '.join(kinds)}"),
+        F.when(~_setting().isin(*_SETTINGS), f"{STOP}there is no such setting; remove that row"),
+        _id_fault(F.col("source"), cells),
+        F.when(kind.isin(*PAIR_KINDS), _id_fault(F.col("target"), cells)),
     ]
 
 
 def _setting() -> Column:
-    return F.when(F.col("kind") == "setting", F.concat_ws("=", *_ENDS))
+    return F.when(F.col("kind") == "setting", F.lower(F.concat_ws("=", *_ENDS)))
 
 
-def _id_fault(cell: Column, exact: bool) -> Column:
+def _id_fault(cell: Column, cells: Cells) -> Column:
+    """An export holds any id that a store did."""
     fault = (
-        F.when(cell.isNull() | (cell == "" if exact else cell.rlike(MISSING_ID)), "an id is missing")
-        .when(~F.is_valid_utf8(cell), f"{STOP}it is not UTF-8 text, which is all that Spark reads")
-        .when(F.octet_length(cell) > MAX_ID_BYTES, f"an id is longer than {MAX_ID_BYTES:,} bytes")
-        .when(cell.contains("\0"), "an id holds a NUL")
+        F.when(
+            cell.isNull() | (cell == "" if cells.is_export else cell.rlike(MISSING_ID)), "an id is missing"
+        )
+        .when(~F.is_valid_utf8(cell), NOT_UTF8)
+        .when(F.octet_length(cell) > MAX_ID_BYTES, f"an id is over the limit of {MAX_ID_BYTES:,} bytes")
     )
-    return fault if exact else fault.when(cell.rlike(RUINED_ID), "a spreadsheet or a float has ruined an id")
+    if cells.layout.separator or not cells.is_export:
+        ruined = "an id has been ruined by a spreadsheet or a float (save the ids as text)"
+        fault = fault.when(cell.rlike(RUINED_ID), ruined)
+    return fault if cells.is_export else fault.when(cell.contains("\0"), "an id holds a NUL character")
 
 
-def _survey(cells: DataFrame) -> Row:
-    good = F.col("fault").isNull()
-    return cells.select(
+def _survey(rows: DataFrame) -> Row:
+    def any_id(test: str) -> Column:
+        return F.expr(f"count_if({' OR '.join(test.replace('ID', end) for end in _ENDS)}) > 0")
+
+    return rows.select(
         F.expr("count(*) AS rows"),
         F.expr("count(fault) AS bad"),
+        F.expr("min(concat(fault, '\\n', if(fault IS NULL, NULL, place))) AS example"),
         F.expr("count_if(kind = 'block') AS blocks"),
         F.expr("avg(octet_length(target)) AS id_bytes"),
         F.expr("approx_count_distinct(source, 0.1) + approx_count_distinct(target, 0.1) AS users"),
-        F.expr("count_if(source != lower(source) OR target != lower(target)) > 0 AS capitals"),
+        any_id("ID != lower(ID)").alias("capitals"),
+        any_id("length(ID) < octet_length(ID)").alias("past_ascii"),
+        any_id(f"(contains(ID, '.0') OR contains(ID, ',')) AND ID RLIKE r'{REFORMATTED}'").alias(
+            "reformatted"
+        ),
         (F.count_if(F.col("kind").isin(*FLAG_KINDS)) > 0).alias("flagged"),
-        F.min(F.when(~good, F.concat_ws("\n", "fault", "place"))).alias("example"),
         *(F.count_if(_setting() == setting).alias(setting) for setting in _SETTINGS),
     ).collect()[0]
 
 
 def _report_bad_rows(survey: Row, reading: Reading, progress: Progress) -> None:
     fault, place = map(printable, survey.example.split("\n", 1))
+    bad_rows = counted(survey.bad, "bad row")
     if fault.startswith(STOP):
-        raise InputError(f"Cannot read {place}: {fault.removeprefix(STOP)}; {CONVERT}.")
+        raise InputError(f"Cannot read {place}: {fault.removeprefix(STOP)}.")
+    if survey.bad == survey.rows:
+        raise InputError(f"No row can be read, as in {place}: {fault}; check that it is the right table.")
     if not reading.skip_bad_rows:
         raise InputError(
-            f"Cannot read {place}: {fault}; mend it, or pass --skip-bad-rows to leave out "
-            f"{counted(survey.bad, 'bad row')}."
+            f"Cannot read {place}: {fault}; mend it, or give --skip-bad-rows to skip {bad_rows}."
         )
-    progress.note(f"Skipped {counted(survey.bad, 'bad row')}, such as {place}: {fault}.")
-
-
-def _refuse_case_collisions(rows: DataFrame) -> None:
-    ids = rows.selectExpr("explode(array(source, target)) AS id").where("id != ''").distinct()
-    spellings = ids.groupBy(F.lower("id")).agg(F.min("id").alias("one"), F.max("id").alias("other"))
-    for _, one, other in spellings.where("one != other").orderBy("one").take(1):
-        raise InputError(
-            f"The ids '{printable(one)}' and '{printable(other)}' differ only by case; "
-            "pass --case fold if they are one user, or --case keep if they are two."
-        )
+    progress.note(f"Skipped {bad_rows}, such as {place}: {fault}.")

@@ -30,6 +30,7 @@ DEFAULTS = {
     "spark.app.name": "fofgraph",
     "spark.ui.enabled": "false",
     "spark.io.compression.codec": "zstd",  # lists of ids as text come out at half the size of LZ4's
+    "spark.sql.legacy.parquet.nanosAsLong": "true",  # or a column of pandas' times makes a file unreadable
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
 LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
@@ -98,6 +99,7 @@ def _start_java(java: str | None) -> None:
         ) from None
     if gateway.proc:
         atexit.register(gateway.proc.communicate)  # it ends when its input is closed
+        atexit.register(gateway.shutdown)  # first, or Py4J would log the broken connection
     SparkContext._ensure_initialized(gateway=gateway)
 
 

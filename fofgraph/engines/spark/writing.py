@@ -13,7 +13,6 @@ from fofgraph.engines.spark.paths import hadoop_path, is_remote
 from fofgraph.errors import OutputError, UsageError
 from fofgraph.model.text import FORMULA_START, HANDLE_OR_NUMBER
 
-FORMATS = ("parquet", "csv", "jsonl")
 _RESULT_FILE = re.compile(r"\.?(_SUCCESS|_started_\d+|_committed_\w+|part-\d+-[\w.-]+?)(\.crc)?")
 
 
