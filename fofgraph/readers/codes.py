@@ -5,7 +5,7 @@ import polars as pl
 
 from fofgraph.model.build import names_of
 
-_SLOTS_PER_ID = 8
+_SLOTS_PER_ID = 8  # at least
 _WORTH_CACHING = 50_000  # ids
 
 
@@ -36,7 +36,7 @@ class Codes:
 
     def _build_cache(self) -> None:
         self._names, self._misses = names_of(np.arange(self._count), self.dtype).rechunk(), 0
-        slots = np.zeros(1 << (self._count * _SLOTS_PER_ID // 2).bit_length(), np.uint32)
+        slots = np.zeros(1 << (self._count * _SLOTS_PER_ID).bit_length(), np.uint32)
         slots[(self._names.hash() & (len(slots) - 1)).to_numpy()] = np.arange(self._count)
         self._slots = pl.Series(slots)
 

@@ -66,12 +66,14 @@ def _refuse_half_named(request: Request, row: list[str], below: Rows) -> None:
 def _is_title(request: Request, rows: Rows, lines: list[int], place: int) -> bool:
     """Whether the rows above a row of names are a title, and not data with users of such names."""
     above, header, below = rows[:place], rows[place], rows[place + 1 :]
+    if len(header) == 1:  # among single ids, a title cannot be told from a name
+        return False
     if lines[place] - lines[0] > place:  # set apart by an empty line
         return _ids(below).isdisjoint(column(above, 0))
     if not _ids(below).isdisjoint([*column(above, 0), *header]) or not _ids(above).isdisjoint(header):
         return len(above[-1]) != len(header) and all(len(row) == len(header) for row in below)
-    if len(header) == 1 or len(above[-1]) != len(header) or not all(above[-1]) or " " in "".join(above[-1]):
-        return len(header) > 1 or " " in above[-1][0]
+    if len(above[-1]) != len(header) or not all(above[-1]) or " " in "".join(above[-1]):
+        return True
     if request.reading.header or _words_over_numbers(above[-1], below):
         return True
     raise request.refusal(

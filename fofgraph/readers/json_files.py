@@ -1,8 +1,10 @@
 """Reads JSON and JSON Lines: records, pairs, lists by user, and nodes with links."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -25,8 +27,15 @@ def _float_text(written: str) -> str:
     return f"{number:.16e}" if abs(number) >= 2**53 else str(int(number)) if number.is_integer() else written
 
 
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is there twice")
+    return found
+
+
 # Numbers stay text, so that none is rounded.
-parse_json = json.JSONDecoder(parse_int=str, parse_float=_float_text, parse_constant=lambda _: None).decode
+_decoder = partial(json.JSONDecoder, parse_int=str, parse_float=_float_text, parse_constant=lambda _: None)
+parse_json = _decoder().decode
 
 
 def _text(value: Any) -> str | None:
@@ -35,7 +44,10 @@ def _text(value: Any) -> str | None:
 
 def _column(role: str, values: list[Any]) -> pl.Series:
     if role != "time" and any(isinstance(value, list) for value in values):
-        lists = [[*map(_text, value)] if isinstance(value, list) else [_text(value)] for value in values]
+        lists = [
+            [*map(_text, value)] if isinstance(value, list) else [] if value is None else [_text(value)]
+            for value in values
+        ]
         return pl.Series(role, lists, pl.List(pl.String))
     return pl.Series(role, map(_text, values), pl.String)
 
@@ -78,18 +90,44 @@ def records_part(request: Request, records: list[Any], format_name: str = "JSON"
     return frame_part(format_name, request, layout, [_frame(records, keys)], "record")
 
 
-def _node_link(request: Request, document: dict[str, Any], links: list[Any]) -> Part:
-    part = records_part(
-        request,
-        [link.get("data", link) if isinstance(link, dict) else link for link in links],
-        "node-link JSON",
+def _node_names(nodes: Any) -> tuple[pl.Series, bool]:
+    """And whether links give nodes by their places, as they do where nodes have no `id`."""
+    records = (
+        [_unwrapped(node) for node in nodes if isinstance(node, dict)] if isinstance(nodes, list) else []
     )
-    nodes = document.get("nodes")
-    ids = [node.get("id") for node in nodes if isinstance(node, dict)] if isinstance(nodes, list) else []
-    users = numbered(pl.Series("source", map(_text, ids), pl.String).drop_nulls().to_frame())
+    by_place = not any("id" in record for record in records)
+    names = pl.Series(
+        "source", [_text(record.get("name" if by_place else "id")) for record in records], pl.String
+    )
+    return (
+        (names.clear(), False)
+        if by_place and (names.null_count() or names.is_duplicated().any())
+        else (names, by_place)
+    )
+
+
+def _unwrapped(item: Any) -> Any:
+    """Cytoscape keeps the fields of nodes and links under `data`."""
+    return (
+        item["data"]
+        if isinstance(item, dict) and [*item][:1] == ["data"] and isinstance(item["data"], dict)
+        else item
+    )
+
+
+def _node_link(request: Request, document: dict[str, Any], links: list[Any]) -> Part:
+    part = records_part(request, [*map(_unwrapped, links)], "node-link JSON")
+    names, by_place = _node_names(document.get("nodes"))
+    batches = part.batches
+    if by_place and not names.str.contains("^[0-9]+$").any():
+        named = pl.selectors.by_name("source", "target", require_all=False).replace(
+            [*map(str, range(len(names)))], names
+        )
+        batches = (batch.with_columns(named) for batch in batches) if len(names) else batches
+    users = numbered(names.to_frame())
     directed = document.get("directed")
     undirected = not directed if isinstance(directed, bool) else part.undirected
-    return replace(part, batches=chain(part.batches, [users]), undirected=undirected)
+    return replace(part, batches=chain(batches, [users]), undirected=undirected)
 
 
 def _object_part(request: Request, document: dict[str, Any]) -> Part:
@@ -104,7 +142,7 @@ def _object_part(request: Request, document: dict[str, Any]) -> Part:
     ]
     if len(linking) == 1:
         return _node_link(request, document, tables[linking[0]])
-    if all(isinstance(value, str) for value in values) and named_pairs(list(document)):
+    if all(isinstance(value, str | None) for value in values) and named_pairs(list(document)):
         return records_part(request, [document])
     if len(values) < 50 and all(
         isinstance(value, list | dict) and len(value) == len(values[0]) for value in values
@@ -138,7 +176,8 @@ def _refer_to(document: dict[str, Any]) -> bool:
 def read_json(source: Source) -> Part:
     request = source.request
     with request.parsing("JSON"):
-        document = parse_json(source.text())
+        keyed = source.head.lstrip().startswith(b"{")  # where a key may be a user, a repeat would lose a list
+        document = _decoder(object_pairs_hook=_once_each if keyed else None).decode(source.text())
     if isinstance(document, dict):
         return _object_part(request, document)
     if not isinstance(document, list):

@@ -1,6 +1,6 @@
 """Reads objects in memory, and knows them without importing their libraries."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,7 +34,11 @@ def read_object(request: Request, data: Any) -> Part:
     if "numpy" in libraries and data.ndim == 2 and data.shape[1] == 2 and data.dtype.kind in "iuf":
         return _table(request, "an array", ["0", "1"], pl.from_numpy(data, orient="row"))
     if isinstance(data, Iterable) and not isinstance(data, bytes | bytearray) and not hasattr(data, "read"):
-        return _mapping(request, data) if isinstance(data, Mapping) else _items(request, list(data))
+        return (
+            _mapping(request, data)
+            if isinstance(data, Mapping) and not isinstance(data, Set)
+            else _items(request, list(data))
+        )
     raise UsageError(
         f"Follows cannot be read from {shown(type(data).__name__)}; give a path, a NetworkX graph, "
         "a table, a sparse matrix or pairs of ids."

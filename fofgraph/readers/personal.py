@@ -12,9 +12,7 @@ from fofgraph.readers.json_files import parse_json
 from fofgraph.readers.part import Part, numbered, shown
 from fofgraph.readers.source import Source
 
-_ADDRESS = re.compile(
-    r"@?(\w[\w.-]*@(?:[a-z0-9-]+\.)+[a-z]{2,}?)(?:[-_. ]following(?:_accounts)?)?(?:\.csv)?", re.IGNORECASE
-)
+_ADDRESS = re.compile(r"@?\w[\w.-]*@(?:[\w-]+\.)+[A-Za-z]{2,}")
 _TWITTER_KINDS = {"following": "follow", "follower": "follow", "blocking": "block", "muting": "dismiss"}
 
 
@@ -53,8 +51,11 @@ def _check_kind(source: Source, holds: str) -> None:
 
 
 def _address_in(path: Path | None) -> str | None:
-    names = [path.name, path.resolve().parent.name] if path else []
-    return next((match[1] for name in names if (match := _ADDRESS.fullmatch(name))), None)
+    """From `ana@a.org.csv`, `ana@a.org_following_accounts.csv` or `ana@a.org/following_accounts.csv`."""
+    if path is None:
+        return None
+    stem = re.sub(r"(?i)(?:[-_. ]following(?:_accounts)?)?\.csv(?:\.\w+)?$", "", path.name)
+    return next(filter(_ADDRESS.fullmatch, [stem, path.resolve().parent.name]), None)
 
 
 def read_mastodon(source: Source, owner: str | None) -> Part:
@@ -75,6 +76,11 @@ def read_mastodon(source: Source, owner: str | None) -> Part:
         )
     accounts = [row[0].strip().removeprefix("@") for row in rows[headed:] if any(row)]
     owner = (owner or _address_in(source.path) or "").removeprefix("@") or None
+    if owner and "@" not in owner and accounts and all(map(_ADDRESS.fullmatch, accounts)):
+        raise source.request.refusal(
+            f"names accounts like {shown(accounts[0])}, so others' lists will not match the owner "
+            f"{shown(owner)}; give the whole address in OWNER=FILE"
+        )
     return _part(source, "a Mastodon export", owner, accounts, 1 + headed, "row")
 
 

@@ -11,7 +11,8 @@ _DATE = r"(?:[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.]
 _RELATION = (
     rf"(?i:follows?|following|friends?|friendship|knows|(?:un)?directed|true|false|{NOT_A_FOLLOW.pattern})"
 )
-_MEASURE = r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?|\{.*"
+_NOT_AN_ID = rf"{_DATE}|{_RELATION}|\{{['\"}}].*"
+_MEASURE = r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?"
 _EPOCH = r"(?:1[0-9]|[6-9])[0-9]{8}(?:[0-9]{3})?"  # 1989 to 2033, in seconds or milliseconds
 _EDGES_OR_LISTS = (
     "give --input-format edges (the first two columns are the follow) or --input-format adjacency"
@@ -29,7 +30,7 @@ def usual_width(rows: Rows) -> int:
 
 def id_columns(rows: Rows, width: int) -> list[int]:
     """The columns that could hold ids: not empty, dates or the name of a relation."""
-    free = [i for i in range(width) if not _all(f"{_DATE}|{_RELATION}", column(rows, i))]
+    free = [i for i in range(width) if not _all(_NOT_AN_ID, column(rows, i))]
     return free if width > 2 else list(range(width))
 
 
@@ -39,7 +40,7 @@ def _are_unix_times(cells: list[str], ids: list[str]) -> bool:
 
 def _is_attribute(cells: list[str], ids: list[str]) -> bool:
     """Whether a column is unlike the ids: dates, weights, Unix times."""
-    if _all(f"{_DATE}|{_RELATION}", cells) or _are_unix_times(cells, ids):
+    if _all(_NOT_AN_ID, cells) or _are_unix_times(cells, ids):
         return bool(cells) and set(cells).isdisjoint(ids)
     fractions = not all(cell.isdigit() for cell in cells) and set(cells).isdisjoint(ids)
     return _all(_MEASURE, cells) and (fractions or not any(map(is_number, ids)))
@@ -79,7 +80,7 @@ def _check_first_two(request: Request, rows: Rows) -> None:
     linked, linked_later = len({*first} & {*second}), len({*second} & {*third})
     numeric = all(map(is_number, first))
     counting = numeric and linked_later > linked and sorted({*first}, key=lambda n: (len(n), n)) == first
-    unlike = numeric and not any(map(is_number, second + third))
+    unlike = numeric and not any(map(is_number, second + third)) and 2 in id_columns(rows, 3)
     timed = _are_unix_times(first, second + third) or _are_unix_times(second, first + third)
     label = len({*second}) == 1 and not is_number(second[0]) and not linked and {*first} & {*third}
     if counting or unlike or timed or label:

@@ -2,18 +2,23 @@
 
 import codecs
 import io
+import lzma
 import re
 import sys
+import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fofgraph.model.layout import MAX_LINE_BYTES
 from fofgraph.model.progress import Progress
 from fofgraph.readers.part import Request
+
+Batch = TypeVar("Batch")
 
 HEAD_BYTES = 2**18
 BLOCK_BYTES = 2**24
@@ -63,6 +68,17 @@ class Source:
             rest = more[end:] if end else rest + more
         if rest:
             yield b"\n" + rest
+
+    def ahead(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """Parses the next batch while the last is in use. Not of a pipe, which could hold up an exit."""
+        if not (self.path and self.path.is_file()) or len(self._start) < HEAD_BYTES:
+            yield from batches
+            return
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(next, batches, None)
+            while (batch := coming.result()) is not None:
+                coming = pool.submit(next, batches, None)
+                yield batch
 
     def text(self) -> str:
         return self._bounded(self._start + self._text.read(MAX_DOCUMENT_BYTES)).decode("utf-8-sig")
@@ -116,9 +132,6 @@ class _Watched(io.FileIO):
 @contextmanager
 def opened(request: Request, path: Path | None, progress: Progress) -> Iterator[Source]:
     """The file, or standard input. Failures to read it, however late, become sentences."""
-    import lzma
-    import zlib
-
     try:
         with ExitStack() as stack:
             size = path.stat().st_size if path else 0

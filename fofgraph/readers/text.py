@@ -21,7 +21,7 @@ def read_text(source: Source) -> Part:
     if layout is None:
         return Part("text", NO_ROWS, [])
     separator = next(name for name, mark in SEPARATORS.items() if mark == layout.separator)
-    batches = _batches(source, layout)
+    batches = source.ahead(_batches(source, layout))
     if isinstance(layout, ListLayout):
         direction = (
             "the others on a line, each, {verb} the first"

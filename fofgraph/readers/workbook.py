@@ -58,7 +58,7 @@ def _too_large(request: Request) -> Exception:
 
 def _as_csv(request: Request, rows: Iterable[list[str]]) -> bytes:
     text, width = io.StringIO(), 0
-    writer = csv.writer(text)
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)  # so that no cell is taken for a comment
     for number, row in enumerate(rows, 1):
         width = max(width, len(row))
         writer.writerow(row + [""] * (width - len(row)) if any(row) else [])
