@@ -20,7 +20,7 @@ check: .venv/.test
 benchmarks: .venv/.benchmarks
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
-BENCHMARKS ?= suggest_all reading commands cypher neo4j_loading spark quality
+BENCHMARKS ?= suggest_all reading one_user commands cypher neo4j_loading spark quality
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

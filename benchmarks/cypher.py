@@ -10,15 +10,13 @@ from statistics import mean
 
 import fofgraph
 from benchmarks import textbook
-from benchmarks.graphs import PUBLIC, by_work, synthetic
+from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import print_table, timed
 from fofgraph.model.schema import query_text
 
-SEED = 20270104
-
 
 def milliseconds(run, queries, users):
-    rng, best = random.Random(SEED), {name: {} for name in queries}
+    rng, best = random.Random(UNTUNED_SEED), {name: {} for name in queries}
     for user in users * 3:
         answers = {}
         for name in rng.sample(list(queries), len(queries)):
@@ -36,7 +34,7 @@ def rows(graphs):
             queries["extended"] = textbook.SUGGEST_EXTENDED
         graph = fofgraph.read(path, undirected=undirected).graph
         users = by_work(graph)
-        sample = random.Random(SEED).sample(users, 600)
+        sample = random.Random(UNTUNED_SEED).sample(users, 600)
         with textbook.scratch_home() as (home, server):
             with fofgraph.open_store(home, neo4j=True) as store:
                 fofgraph.load(store, graph)
@@ -51,6 +49,6 @@ def rows(graphs):
 
 if __name__ == "__main__":
     large = {name: PUBLIC[name] for name in ("Twitter", "Slashdot", "LiveJournal", "GitHub")}
-    large["Synthetic"] = synthetic(seed=SEED), False
+    large["Synthetic"] = synthetic(seed=UNTUNED_SEED), False
     chosen = {name: large[name] for name in sys.argv[1:] or large}
     print_table(("graph", "users", "ours, ms", "textbook, ms", "extended, ms"), rows(chosen))

@@ -10,6 +10,8 @@ DATA = Path(os.environ.get("FOFGRAPH_DATA", Path(__file__).parents[2] / "shared"
 GENERATOR = DATA.parent / "tools" / "make_graph.py"
 SCRATCH = Path(os.environ.get("FOFGRAPH_SCRATCH", Path(tempfile.gettempdir()) / "fofgraph-benchmarks"))
 
+UNTUNED_SEED = 20270104  # for published figures; tune on another
+
 # Name: the file, and whether it needs --undirected.
 PUBLIC = {
     "Twitter": (DATA / "twitter.txt.gz", False),

@@ -10,8 +10,7 @@ import sys
 import polars as pl
 
 from benchmarks import textbook
-from benchmarks.cypher import SEED
-from benchmarks.graphs import PUBLIC, synthetic
+from benchmarks.graphs import PUBLIC, UNTUNED_SEED, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
 
 COUNT = "MATCH (a)-[r:FOLLOWS]->(b) WHERE a <> b RETURN count(r)"
@@ -76,7 +75,9 @@ if __name__ == "__main__":
             "Twitter", twitter, {"load over Bolt": over_bolt, "load --neo4j": by_import}
         ),
         "everyone": lambda: everyone_row(twitter),
-        "synthetic": lambda: loading_rows("Synthetic", synthetic(seed=SEED), {"load --neo4j": by_import}),
+        "synthetic": lambda: loading_rows(
+            "Synthetic", synthetic(seed=UNTUNED_SEED), {"load --neo4j": by_import}
+        ),
     }
     rows = (row for name in sys.argv[1:] or parts for row in parts[name]())
     print_table(("graph", "what", "ours, s", "textbook, s", "ratio"), rows)

@@ -1,6 +1,7 @@
 """Why an account is suggested, or why not."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -50,10 +51,10 @@ def explain(
     me, other = (user_number(graph, name, exact=exact, progress=progress) for name in (user, candidate))
     user, candidate = graph.ids[me], graph.ids[other]
 
-    def explained(verdict: Verdict, summary: str, **details: object) -> Explained:
+    def explained(verdict: Verdict, summary: str, **details: Any) -> Explained:
         return Explained(
             user=user, candidate=candidate, verdict=verdict, summary=summary, scored_by=score, **details
-        )  # type: ignore[arg-type]
+        )
 
     refusal = f"{candidate} is not suggested to {user}"
     if ruled_out := _exclusion(graph, me, other):

@@ -84,17 +84,19 @@ def suggest_all(
         return
     if master:
         raise UsageError("--master goes with --engine spark.")
-    path, options = Path(out) if out else None, ranking.chosen() | {"threads": threads}
+    path, options = Path(out) if out else None, ranking.chosen()
     chosen = choose_format(path, format, (*everyone.FORMATS, "table"))
     progress = TerminalProgress(bars=bool(out or write_back) or not sys.stdout.isatty())
     with source.open(progress, path) as graph:
         if write_back:
-            written = everyone.write_back(graph, **options, progress=progress)
+            written = everyone.write_back(graph, **options, threads=threads, progress=progress)
             say(
                 f"Stored {counted(written, 'suggestion')} as SHOULD_FOLLOW; cypher/written_back.cypher reads them."
             )
         if out or format or not write_back:
-            _write_all(everyone.suggest_all(graph, **options, progress=progress), path, chosen)
+            _write_all(
+                everyone.suggest_all(graph, **options, threads=threads, progress=progress), path, chosen
+            )
 
 
 def _write_all(suggestions: everyone.AllSuggestions, out: Path | None, format: str) -> None:

@@ -18,8 +18,9 @@ def export_frames(graph: Graph) -> Iterator[pl.DataFrame]:
     for kind, links in graph.links.items():
         times = graph.times if kind == "follow" else None
         yield from _frames(kind, ids, {"source": links.sources(), "target": links.targets}, times)
-    lone = (graph.following == 0) & (graph.followers == 0)
-    for kind, flagged in (graph.flags | {"user": lone}).items():
+    flags = graph.flags
+    flags["user"] = (graph.following == 0) & (graph.followers == 0)
+    for kind, flagged in flags.items():
         yield from _frames(kind, ids, {"source": np.flatnonzero(flagged).astype(np.int32)}, None)
 
 

@@ -1,9 +1,9 @@
 import random
 
-import numpy as np
 import pytest
 
 import fofgraph
+from benchmarks.graphs import by_work
 from fofgraph.model.ranking import Ranking
 from tests.support.environment import public_file
 
@@ -16,7 +16,6 @@ from tests.equivalence.contract import reference  # noqa: E402
 def twitter():
     """The graph, its ten heaviest users and 190 others, and the reference's rows for them."""
     graph = fofgraph.read(public_file("twitter.txt.gz")).graph
-    paths = np.bincount(graph.follows.sources(), graph.following[graph.follows.targets], graph.users)
-    by_work = np.argsort(-paths).tolist()
-    users = [graph.ids[number] for number in by_work[:10] + random.Random(0).sample(by_work[10:], 190)]
+    heaviest_first = by_work(graph)
+    users = heaviest_first[:10] + random.Random(0).sample(heaviest_first[10:], 190)
     return graph, users, reference(graph, users, Ranking())

@@ -35,7 +35,7 @@ def rank_candidates(rules: Rules) -> Job:
 
     def reducer(user: str, records: Iterator[Record]) -> Iterable[Record]:
         _, follows = next(records)
-        mutuals = defaultdict(list)
+        mutuals: dict[str, list[str]] = defaultdict(list)
         for (_, _, candidate), some in records:
             mutuals[candidate] += some
         known = {user, *follows}

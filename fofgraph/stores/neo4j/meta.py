@@ -2,7 +2,7 @@
 
 import os
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Self
 
 from fofgraph.errors import StoreError
@@ -47,8 +47,7 @@ def read_meta(connection: Connection) -> Meta | None:
             f"The graph in Neo4j at {connection.address} has the newer format {stored['format']}; "
             "upgrade fofgraph to open it."
         )
-    known = {each.name: stored[each.name] for each in fields(Meta) if each.name in stored}
-    return Meta(**{"generation": ""} | known)
+    return Meta(**{name: stored.get(name, unset) for name, unset in asdict(Meta(generation="")).items()})
 
 
 def write_meta(run: Run, meta: Meta) -> None:

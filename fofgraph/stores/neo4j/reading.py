@@ -45,8 +45,8 @@ def read_contents(connection: Connection, schema: Schema, settings: Settings, pr
         " COLLECT { CALL db.propertyKeys() YIELD propertyKey AS k RETURN k }"
     )
     links, times, flags = {}, {}, {}
-    for kind, name in (RELATIONSHIPS | {"follow": schema.relationship}).items():
-        if name in types:
+    for kind, own_name in RELATIONSHIPS.items():
+        if (name := schema.relationship if kind == "follow" else own_name) in types:
             timed = kind == "follow" and "time" in keys
             sources, ends, when = _read_relationships(connection, name, nodes, timed, progress)
             targets = number.take(ends, mode="clip")
