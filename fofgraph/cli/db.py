@@ -55,8 +55,8 @@ def status(format: ReportFormat = "table") -> None:
 
 @app.command(epilog=examples("db browser ana", "db browser ana zoe", "db browser ana ben --query in_common"))
 def browser(
-    user: Annotated[str | None, Argument(metavar="[USER]", show_default=False)] = None,
-    other: Annotated[str | None, Argument(metavar="[OTHER]", show_default=False)] = None,
+    user: Annotated[str | None, Argument(metavar="USER", show_default=False)] = None,
+    other: Annotated[str | None, Argument(metavar="OTHER", show_default=False)] = None,
     query: Annotated[str | None, text_option("NAME", f"One of {_QUERIES}.")] = None,
     top: Annotated[int | None, text_option("N", "The most rows to return.")] = None,
     launch: Annotated[bool, Option("--open/--no-open", help="Whether to open the link too.")] = True,

@@ -80,6 +80,12 @@ def test_half_a_file_from_a_killed_download_is_fetched_again(release, tmp_path):
     assert kept(tmp_path) == list(JARS)
 
 
+def test_a_jar_that_was_damaged_in_the_cache_is_fetched_again(release, tmp_path):
+    (fetch_jars(release, SILENT) / "org.example-one-1.jar").write_text("damaged")
+    fetch_jars(release, SILENT)
+    assert kept(tmp_path) == list(JARS)
+
+
 def test_a_failed_download_names_the_jar(release, repository):
     (repository / JARS["org.example:one:1"]).unlink()
     with pytest.raises(SetupError, match=r"Cannot download org\.example:one:1"):

@@ -44,6 +44,7 @@ class OwnServer:
         self._layout = Layout(folder.resolve())
         self._progress = progress
         self._release = release
+        self._checked: Runtime | None = None
 
     @property
     def running(self) -> bool:
@@ -83,7 +84,7 @@ class OwnServer:
     def stop(self) -> bool:
         """Stops the server. False if it was not running."""
         if not self._layout.folder.exists():
-            return False
+            return end_server(self._layout)  # it may have outlived its folder
         discard_abandoned(self._layout)
         with self._exclusive():
             return end_server(self._layout)
@@ -130,8 +131,10 @@ class OwnServer:
         from fofgraph.stores.server.jars import fetch_jars
         from fofgraph.stores.server.java import Runtime, find_java, usual_javas
 
-        java = self._release.java or find_java(usual_javas())
-        return Runtime(java, fetch_jars(self._release, self._progress))
+        if self._checked is None:
+            java = self._release.java or find_java(usual_javas())
+            self._checked = Runtime(java, fetch_jars(self._release, self._progress))
+        return self._checked
 
     def _restart(self, runtime: Runtime) -> None:
         from fofgraph.stores.server.launch import launch

@@ -26,6 +26,9 @@ class Jar(NamedTuple):
     def file_name(self) -> str:
         return f"{self.coordinates.replace(':', '-')}.jar"
 
+    def is_intact(self, file: Path) -> bool:
+        return file.exists() and hashlib.sha256(file.read_bytes()).hexdigest() == self.sha256
+
 
 def cache_folder() -> Path:
     chosen = os.environ.get("FOFGRAPH_CACHE")
@@ -33,7 +36,7 @@ def cache_folder() -> Path:
 
 
 def fetch_jars(release: Release, progress: Progress) -> Path:
-    """The folder that has this release's jars and no others. A jar enters it only once it is checked."""
+    """The folder that has this release's jars, each checked just now, and no others."""
     pins = release.jar_list.read_text(encoding="utf-8")
     jars = [Jar(*line.split()) for line in pins.splitlines()]
     folder = cache_folder() / f"neo4j-{release.version}-{hashlib.sha256(pins.encode()).hexdigest()[:8]}"
@@ -52,7 +55,7 @@ def fetch_jars(release: Release, progress: Progress) -> Path:
 
 
 def _missing(jars: list[Jar], folder: Path) -> list[Jar]:
-    return [jar for jar in jars if not (folder / jar.file_name).exists()]
+    return [jar for jar in jars if not jar.is_intact(folder / jar.file_name)]
 
 
 def _download_all(jars: list[Jar], folder: Path, progress: Progress) -> None:
@@ -83,7 +86,7 @@ def _download(jar: Jar, unchecked: Path, folder: Path) -> None:
             f"Cannot download {jar.coordinates} from Maven Central; "
             "check the network (HTTPS_PROXY names a proxy) and run this again."
         ) from error
-    if hashlib.sha256(file.read_bytes()).hexdigest() != jar.sha256:
+    if not jar.is_intact(file):
         raise SetupError(
             f"The download of {jar.coordinates} was damaged (its SHA-256 is wrong) and has been deleted; "
             "run this again."
