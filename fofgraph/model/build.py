@@ -30,9 +30,12 @@ def in_id_order(distinct: pl.Series) -> pl.Series:
 
 
 def _id_ranks(ids: pl.Series) -> pl.Series:
-    user = pl.col("id")
-    digits = pl.when(user.str.contains(f"^(?:{WHOLE_NUMBER})$")).then(user.str.len_bytes())
-    return ids.to_frame("id").select(pl.arg_sort_by(digits, user, nulls_last=True)).to_series()
+    ranks = ids.arg_sort()
+    whole = ids.str.contains(f"^(?:{WHOLE_NUMBER})$")
+    if not whole.any():
+        return ranks
+    digits = np.where(whole.to_numpy(), ids.str.len_bytes().to_numpy(), np.iinfo(np.uint32).max)
+    return ranks.gather(np.argsort(digits[ranks.to_numpy()], kind="stable"))
 
 
 def names_of(codes: Numbers, dtype: pl.Categorical) -> pl.Series:

@@ -16,18 +16,19 @@ PADDING = (
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
 
+SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|REF!|VALUE!|NUM!|DIV/0!)"
 # What a spreadsheet or a float leaves of an id: 9.06E+17, a rounded 906000000000000000.0, #NAME?, a date.
 RUINED_ID = (
     r"^(?:[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+|[0-9]{16,}\.0+"
-    r"|#(?:N/A|NAME\?|REF!|VALUE!|NUM!|DIV/0!|####+)|[0-9]{4}-[0-9]{2}-[0-9]{2} 00:00:00)$"
+    rf"|{SPREADSHEET_ERROR}|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} 00:00:00)$"
 )
 MISSING_ID = r"^(?:\\N)?$"  # \N is a null in database dumps
 
 WHITESPACE = " "  # as a separator: any run of spaces and tabs
 
-# A mark that no id can be taken for: "# text", "%%", "// text", or a Markdown fence.
-PLAIN_COMMENT = r"^[ \t]*(?:(?:[#%]|//)(?: |$)|##|%%|```)"
-ANY_COMMENT = r"^[ \t]*(?:[#%]|//(?: |$)|```)"
+# Lines that no row can be taken for: "# text", "%%", "// text", Markdown's fence, psql's count, MySQL's border.
+PLAIN_COMMENT = r"^[ \t]*(?:(?:[#%]|//)(?: |$)|##|%%|```|\([0-9]+ rows?\)$|\+--[-+]*\+$)"
+ANY_COMMENT = rf"^[ \t]*[#%]|{PLAIN_COMMENT}"
 # A comma where the first rows had none, between tabs or spaces: an id, or the first list of two?
 LATE_LIST = r"^[ \t]*[^#%/ \t].*,"
 

@@ -10,6 +10,8 @@ QUOTED = r'"(?:[^"]|"")*"'
 # Between spaces, a date with its time and a NetworkX attribute dictionary are one cell each.
 _SPACED_CELL = rf"{QUOTED}|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} [0-9]{{2}}:[^ \t]*|\{{['\"}}].*|[^ \t]+"
 
+_LOOKED_AT = 2000  # cells of a row and characters of a cell, in a sample
+
 TEXT = pl.col("text")
 
 
@@ -29,6 +31,8 @@ def lines_of(block: bytes) -> pl.DataFrame:
 
 def rows_of(block: bytes, separator: str, comment: str | None) -> tuple[pl.DataFrame, int]:
     """Like `lines_of`, but a quoted cell may hold line breaks. Also gives the number of lines."""
+    if separator == WHITESPACE:  # as text that was copied from a web page has them
+        block = block.replace("\N{NO-BREAK SPACE}".encode(), b" ")
     lines = lines_of(block)
     if b'"' not in block or not (lines["text"].str.count_matches('"', literal=True) % 2).sum():
         return lines, len(lines)
@@ -76,7 +80,11 @@ def is_blank(text: pl.Expr, separator: str) -> pl.Expr:
 
 def cells_of(texts: list[str], separator: str) -> list[list[str]]:
     """The bare cells of a few rows, less the empty ones at their ends."""
-    bare = split(TEXT, separator).list.eval(_unquoted(pl.element()).str.strip_chars(PADDING))
+    bare = (
+        split(TEXT, separator)
+        .list.head(_LOOKED_AT)
+        .list.eval(_unquoted(pl.element()).str.strip_chars(PADDING).str.head(_LOOKED_AT))
+    )
     rows: list[list[str]] = pl.Series("text", texts, pl.String).to_frame().select(bare)["text"].to_list()
     for row in rows:
         while row and not row[-1]:

@@ -8,13 +8,16 @@ from fofgraph.model.graph import Kind
 from fofgraph.model.layout import TableLayout
 from fofgraph.readers.names import name_of, named_pairs, time_column, twin_pair
 from fofgraph.readers.part import Request, shown
-from fofgraph.readers.times import formats_for
+from fofgraph.readers.times import NO_VALUE, formats_for
 
 Rows = list[list[str]]
 
 EXPORT_KINDS = (*get_args(Kind), "setting")
 NAME_THE_COLUMNS = "name the two with --source-column and --target-column"
-NOT_A_FOLLOW = re.compile(r"(?:block|mut|dismiss|unfollow|unfriend)(?:e|s|es|ed|er|ee|ing)?", re.IGNORECASE)
+NOT_A_FOLLOW = re.compile(
+    r"(?i:(?:block|mut|dismiss|unfollow|unfriend)(?:e|s|es|ed|er|ee|ing)?|pending|requested|rejected|declined)"
+)
+_ENDINGS = ("deletedat", "unfollowedat", "removedat", "endedat")
 
 
 def column(rows: Rows, place: int) -> list[str]:
@@ -137,7 +140,12 @@ def _stated_direction(request: Request, layout: TableLayout, rows: Rows) -> bool
         cell.lower() for i in kinds if i not in (layout.source, layout.target) for cell in column(rows, i)
     }
     said |= {names[i].core for i in (layout.source, layout.target or 0) if names}
-    if odd := min(filter(NOT_A_FOLLOW.fullmatch, said), default=None):
+    ended = [
+        layout.names[i]
+        for i, name in enumerate(names)
+        if name.plain in _ENDINGS and {*column(rows, i)} - {*NO_VALUE}
+    ]
+    if odd := min([*filter(NOT_A_FOLLOW.fullmatch, said), *ended], default=None):
         raise request.refusal(
             f"has rows that are not follows ({shown(odd)}); keep those for `add KIND --from`, "
             "or load every row as a follow by giving --source-column and --target-column"

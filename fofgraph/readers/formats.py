@@ -35,7 +35,7 @@ _TEXT_STARTS = {
     "pajek": rb"(?:%.*\n\s*)*+(?i:\*network\b.*\n\s*(?:%.*\n\s*)*+)?(?i:\*vertices\s)",
     "twitter": rb"window\.YTD\.",
     "mastodon": rb'(?i:"?Account address"?\s*(?:[,;]\s*"?(?:Show boosts|Hide notifications)|[\r\n]|$))',
-    "json": rb'\{\s*(?:"|\}|$)|\[\s*(?:[\[{"]|\]\s*$|$|[0-9]+\s*(?:,|\]\s*$))',
+    "json": rb'(?:(?:```|//).*\n\s*)*+(?:\{\s*(?:"|\}|$)|\[\s*(?:[\[{"]|\]\s*$|$|[0-9]+\s*(?:,|\]\s*$)))',
 }
 # What would otherwise be taken for lists of odd ids.
 _FOREIGN_STARTS = {
@@ -43,6 +43,7 @@ _FOREIGN_STARTS = {
     "a Graphviz file": rb'(?:strict\s+)?(?:di)?graph\s*(?:[\w"]+\s*)?\{',
     "a Git LFS pointer": rb"version https://git-lfs",
     "a script of SQL or Cypher": rb"(?:--.*\n\s*)*+(?:INSERT INTO|CREATE TABLE|CREATE \(|MERGE \()",
+    "Python's notation": rb"\[?\([^,\s]+, ?[^,\s]+\)[,\]\r\n]|\{(?:'|[0-9]+:)|\[*'\w[^']*'[,;\t] ?'",
     "a PDF": rb"%PDF-",
     "a tar archive": rb"(?s:.{257})ustar[\0 ]",
 }

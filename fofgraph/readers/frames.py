@@ -14,7 +14,7 @@ from fofgraph.readers.source import Source
 BATCH_ROWS = 2**20
 
 _LIST_ITEM = r"""[^\s,;|\[\]'"](?:[^,;|\[\]"]*[^\s,;|\[\]'"])?"""
-_EXACT_FLOATS = {pl.Float64: 2**53, pl.Float32: 2**24}
+_EXACT_FLOATS: dict[type, int] = {pl.Float64: 2**53, pl.Float32: 2**24}
 
 
 def roles_in(layout: TableLayout) -> dict[str, int]:

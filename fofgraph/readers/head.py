@@ -78,7 +78,7 @@ class Head:
             return self._commented_header(sample) or sample.without(
                 title_rows(self.request, sample.rows, sample.lines)
             )
-        ruled = any(re.fullmatch(_RULE, text) for text in sample.texts[place + 1 : place + 2])
+        ruled = any(re.fullmatch(_RULE, text[:200]) for text in sample.texts[place + 1 : place + 2])
         return replace(sample.without(place + 1 + ruled), names=tuple(sample.rows[place]))
 
     def _separator(self) -> str:

@@ -24,7 +24,7 @@ def _stem(cell: str) -> str:
 def heads_lists(row: list[str]) -> bool:
     """Such as `user,friend1,friend2`."""
     return len(row) > 2 and all(
-        re.fullmatch(r"(?i)(?:friend|follow[a-z]*)[ _]?[0-9]+", name) for name in row[1:]
+        re.fullmatch(r"(?i)(?:friend|follow(?:ee|ed|ing)?)s?[ _]?[0-9]*", name) for name in row[1:]
     )
 
 
@@ -39,7 +39,7 @@ def names_columns(request: Request, row: list[str]) -> bool:
     return bool(named_pairs(row)) or any(name_of(cell).is_person for cell in row)
 
 
-def _only_seems_data(row: list[str], below: Rows) -> bool:
+def is_unlike_ids(row: list[str], below: Rows) -> bool:
     """Whether names such as `user1,user2` or `Person A` are unlike every id below them."""
     names = [cell for cell in row if name_of(cell).is_likely]
     enough = twin_pair(row) or len(names) >= max(2, len(row) / 2)
@@ -90,7 +90,7 @@ def header_place(request: Request, rows: Rows, lines: list[int]) -> int | None:
         place
         for place, row in enumerate(rows[:TITLE_ROWS])
         if names_columns(request, row)
-        or (twin_pair(row) and _only_seems_data(row, rows[:place] + rows[place + 1 :]))
+        or (twin_pair(row) and is_unlike_ids(row, rows[:place] + rows[place + 1 :]))
     ]
     fitting = [
         place for place in places if any(len(row) == len(rows[place]) for row in rows[place + 1 :][:20])
@@ -100,7 +100,7 @@ def header_place(request: Request, rows: Rows, lines: list[int]) -> int | None:
             return place
     for place in (0, 1) if len(rows) > 2 and len(rows[0]) != len(rows[1]) == len(rows[2]) else (0,):
         row, below = rows[place], rows[place + 1 :]
-        if _words_over_numbers(row, below) or (place == 0 and _only_seems_data(row, below)):
+        if _words_over_numbers(row, below) or (place == 0 and is_unlike_ids(row, below)):
             return place
     if request.reading.header:
         return 0

@@ -14,7 +14,8 @@ from fofgraph.model.layout import TableLayout
 from fofgraph.readers.cells import TEXT, lines_of
 from fofgraph.readers.columns import table_of
 from fofgraph.readers.frames import frame_part, roles_in
-from fofgraph.readers.names import name_of, named_pairs, twin_pair
+from fofgraph.readers.header import is_unlike_ids
+from fofgraph.readers.names import named_pairs, twin_pair
 from fofgraph.readers.part import NO_ROWS, Part, Request, numbered
 from fofgraph.readers.source import Source
 
@@ -144,16 +145,11 @@ def _object_part(request: Request, document: dict[str, Any]) -> Part:
         return _node_link(request, document, tables[linking[0]])
     if all(isinstance(value, str | None) for value in values) and named_pairs(list(document)):
         return records_part(request, [document])
-    if len(values) < 50 and all(
-        isinstance(value, list | dict) and len(value) == len(values[0]) for value in values
-    ):
-        if named_pairs([*document]) or (
-            twin_pair([*document]) and not _refer_to(document)
-        ):  # by column, as pandas writes
-            columns = [[*value.values()] if isinstance(value, dict) else value for value in values]
-            return records_part(
-                request, [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
-            )
+    if _is_by_column(document):
+        columns = [[*value.values()] if isinstance(value, dict) else value for value in values]
+        return records_part(
+            request, [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+        )
     if tables or not all(value is None or isinstance(value, list) for value in values):
         raise request.refusal(f"is JSON, but holds no one list of follows; {_SHAPES}")
     frame = pl.DataFrame(
@@ -163,13 +159,18 @@ def _object_part(request: Request, document: dict[str, Any]) -> Part:
     return replace(part, direction="each key {verb} the ids in its list")
 
 
-def _refer_to(document: dict[str, Any]) -> bool:
-    """Whether keys such as `user1` are users, by being like the ids in the lists."""
-    return any(
-        name_of(item).words[:1] == name_of(key).words[:1]
-        for key, value in document.items()
-        for item in [*value][:100]
-        if isinstance(item, str)
+def _is_by_column(document: dict[str, Any]) -> bool:
+    """Whether the keys name columns, as pandas writes them, and are not users like those in the lists."""
+    keys, values = list(document), document.values()
+    if (
+        len(keys) > 50
+        or not all(isinstance(value, list | dict) for value in values)
+        or len({*map(len, values)}) != 1
+    ):
+        return False
+    return bool(named_pairs(keys)) or (
+        twin_pair(keys) is not None
+        and is_unlike_ids(keys, [[*filter(None, map(_text, value))][:100] for value in values])
     )
 
 
@@ -193,7 +194,7 @@ def _parsed_or_none(line: str) -> Any:
 
 
 def is_json_lines(head: bytes) -> bool:
-    lines = head.split(b"\n", 50)
+    lines = head.splitlines()
     first, *others = [line for line in lines if line.strip()] or [b""]
     return bool(others) and isinstance(_parsed_or_none(first.decode()), dict | list)
 

@@ -59,7 +59,7 @@ def lists_in(request: Request, sample: Sample) -> ListLayout | None:
     if not rows or not (certain or plural or not names or (len(names) == 2 and not named_pairs(names))):
         return None
     if max(map(len, rows)) == 2 and holds_list_cells(rows, plural=plural or certain):
-        return led_lists(sample, r"[ \t]+" if sample.separator == WHITESPACE else f" *[{sample.separator}] *")
+        return led_lists(sample, r"[ \t]+" if sample.separator == WHITESPACE else f"[{sample.separator}] *")
     uneven = max(map(len, rows)) > 2 and len(set(column(rows, 0))) == len(rows)
     if certain or (plural and uneven) or (not names and holds_lists(request, rows)):
         followers = named_pairs(names) == [(1, 0)]
@@ -67,7 +67,7 @@ def lists_in(request: Request, sample: Sample) -> ListLayout | None:
     return None
 
 
-def _flattened(layout: ListLayout) -> pl.Expr:
+def _flattened(layout: ListLayout, quotes: bool) -> pl.Expr:
     """Each line with nothing but the separator between its ids."""
     text, separator = TEXT.str.strip_chars_start(" "), layout.separator
     if layout.brackets:
@@ -77,14 +77,14 @@ def _flattened(layout: ListLayout) -> pl.Expr:
         text = text.str.replace_all(rf"""(^|[\s{separator}])(?:'|"")(.*?)(?:'|"")""", "$1$2")
     elif layout.lead:
         text = text.str.replace(layout.lead, separator)
-    if layout.lead and separator == WHITESPACE:  # the first lines may happen to have no list of two
+    if separator == WHITESPACE and not quotes:  # the first lines may happen to have no commas
         return text.str.replace_all(",", " ", literal=True)
     return text
 
 
 def list_rows(rows: pl.DataFrame, layout: ListLayout, quotes: bool) -> list[pl.DataFrame]:
     """The pairs, and the users whose lists are empty."""
-    text, cells = _flattened(layout), pl.col("cells")
+    text, cells = _flattened(layout, quotes), pl.col("cells")
     if layout.separator == WHITESPACE and not quotes:  # several times quicker than a pattern
         cut = text.str.replace_all("\t", " ", literal=True).str.strip_chars(" ").str.split(" ")
     else:

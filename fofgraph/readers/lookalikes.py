@@ -1,12 +1,11 @@
 """Refuses ids that are probably one user written in two ways."""
 
-import polars as pl
-
 from fofgraph.errors import InputError
 from fofgraph.model.ids import Ids
 from fofgraph.readers.part import shown
 
-_REFORMATTED = r"^[0-9]+\.0+$|^[0-9]{1,3}(?:,[0-9]{3})+$"
+_FORMATTING = r"\.0{1,2}$|[,.\s]"
+_FORMATTED = r"^(?:[0-9]+\.0{1,2}|[1-9][0-9]{0,2}(?:(?:[,\s][0-9]{3})+|(?:\.[0-9]{3}){1,2}))$"
 
 
 def check_case(ids: Ids) -> None:
@@ -24,16 +23,18 @@ def check_case(ids: Ids) -> None:
 
 
 def check_numbers(ids: Ids) -> None:
-    """Such as 12 beside 12.0, which is what pandas writes for a column with a gap in it."""
-    text = ids.text.tobytes()
-    if b".0" not in text and b"," not in text:
+    """Refuses 12.0 or 1,200 beside the plain number, or among numbers alone: a tool has formatted them."""
+    # Such ids sort after the whole numbers and before any that starts with a letter.
+    first, end = ids.place("\0"), ids.place(":")
+    if first == end:
         return
     users = ids.to_series()
-    reformatted = users.filter(users.str.contains(_REFORMATTED))
-    plain = reformatted.str.replace_all(r"\.0+$|,", "")
-    if len(twins := pl.DataFrame([reformatted, plain.alias("plain")]).filter(plain.is_in(users.implode()))):
-        odd, number = twins.row(0)
+    formatted = users.filter(users.str.contains(_FORMATTED))
+    if len(formatted) < len(ids) - first:
+        plain = formatted.str.replace_all(_FORMATTING, "")
+        formatted = formatted.filter(plain.is_in(users.head(first).implode()))
+    if len(formatted):
         raise InputError(
-            f"The ids {odd} and {number} look like one number written in two ways; write it in one, "
-            "or give --case keep if they are two users."
+            f"The id {shown(formatted[0])} looks like a number that a spreadsheet or a float has reformatted; "
+            "save the ids as plain digits, or give --case keep to take them as they are."
         )

@@ -65,7 +65,7 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 def _text(value: Any) -> str | None:
     """A float that may have been rounded comes out in a form that is refused as ruined."""
     if isinstance(value, Real) and not isinstance(value, Integral):
-        exact = abs(value) < (2**24 if getattr(value, "itemsize", 8) < 8 else 2**53)
+        exact = abs(float(value)) < (2**24 if getattr(value, "itemsize", 8) < 8 else 2**53)
         return (
             None if value != value else f"{float(value):.16e}" if not exact else str(value).removesuffix(".0")
         )

@@ -6,9 +6,9 @@ from fofgraph.model.layout import WHITESPACE
 from fofgraph.model.reading import SEPARATORS
 from fofgraph.readers.cells import QUOTED
 
-_ARROW = r"[ \t]*(?:[ \t]-+\[?:?\w+\]?-*>|-+>|=>|→)[ \t]*"
-_COLON = r"[ \t]*:[ \t]*"
-_INNER_SPACE = re.compile(r"(?<![\s,;|]) +(?![\s,;|]|$)")
+_ARROW = r"[ \t]{0,40}(?:[ \t]-{1,9}\[?:?\w+\]?-*>|-{1,9}>|=>|→)[ \t]*"
+_COLON = r"[ \t]{0,40}:[ \t]*"
+_INNER_SPACE = re.compile(r"(?<=[^\s,;|])[ \xa0]+(?![\s,;|]|$)")
 _ANY_SEPARATOR = re.compile(rf"[\t,;|]|{_INNER_SPACE.pattern}")
 
 
@@ -44,7 +44,7 @@ def lead_of(lines: list[str]) -> str | None:
         others = sum(not re.match(pattern, line) and bool(_ANY_SEPARATOR.search(line)) for line in lines)
         return sum(bool(re.match(pattern, line)) for line in lines) > 4 * others
 
-    if mostly(rf"[^\t,;|]*?[^\s,;|]{_ARROW}"):
+    if mostly(rf"[^\t,;|]*?[^\s,;|<-]{_ARROW}"):
         return _ARROW
     if mostly(r"[^\t,;|:]+\t?:(?:\s|\[|$)"):
         return _COLON

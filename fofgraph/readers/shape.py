@@ -42,7 +42,7 @@ def _is_attribute(cells: list[str], ids: list[str]) -> bool:
     """Whether a column is unlike the ids: dates, weights, Unix times."""
     if _all(_NOT_AN_ID, cells) or _are_unix_times(cells, ids):
         return bool(cells) and set(cells).isdisjoint(ids)
-    fractions = not all(cell.isdigit() for cell in cells) and set(cells).isdisjoint(ids)
+    fractions = any(not cell.isdigit() for cell in {*cells} - {*ids})
     return _all(_MEASURE, cells) and (fractions or not any(map(is_number, ids)))
 
 
@@ -83,7 +83,7 @@ def _check_first_two(request: Request, rows: Rows) -> None:
     unlike = numeric and not any(map(is_number, second + third)) and 2 in id_columns(rows, 3)
     timed = _are_unix_times(first, second + third) or _are_unix_times(second, first + third)
     label = len({*second}) == 1 and not is_number(second[0]) and not linked and {*first} & {*third}
-    if counting or unlike or timed or label:
+    if counting or unlike or timed or label or _all("[-<=>]+", second):
         raise request.refusal(
             f"has no header, and its first two columns may not be the ids; {NAME_THE_COLUMNS}"
         )
@@ -95,6 +95,10 @@ def holds_lists(request: Request, rows: Rows) -> bool:
     if widest <= 2 or id_columns(rows, max(width, 3))[:2] != [0, 1]:
         return False
     even = all(len(row) == widest for row in rows)
+    if even and len(rows) > 2 and all(cell in ("0", "1") for row in rows for cell in row):
+        raise request.refusal(
+            "looks like a matrix of 0s and 1s; save it as an edge list, or give --input-format edges"
+        )
     if even:
         _check_first_two(request, rows)
     ids = column(rows, 0) + column(rows, 1)
@@ -106,7 +110,7 @@ def holds_lists(request: Request, rows: Rows) -> bool:
 def holds_list_cells(rows: Rows, *, plural: bool) -> bool:
     """Whether the second cells, such as `a,b,c` or `[a b]`, are lists and not ids."""
     users, cells = column(rows, 0), column(rows, 1)
-    if any(re.fullmatch(r"\[.*\]", cell) for cell in cells) and all(cell[0] == "[" for cell in cells):
+    if all(cell[0] == "[" for cell in cells) and any(cell[-1] == "]" for cell in cells):
         return not any(user[0] == "[" for user in users)
     for mark in ",;| ":
         listed = [cell for cell in cells if mark in cell]
@@ -114,5 +118,7 @@ def holds_list_cells(rows: Rows, *, plural: bool) -> bool:
             items = {item.strip() for cell in listed for item in cell.split(mark)}
             if mark != " " and (plural or not any(f"{mark} " in cell for cell in listed)):
                 return plural or len(set(users)) == len(users) or not items.isdisjoint(users)
-            return all(map(is_number, filter(None, items))) or not items.isdisjoint(users)
+            return all(map(is_number, filter(None, items))) or len(items & {*users}) * (
+                4 if plural else 2
+            ) >= len(items)
     return False

@@ -3,7 +3,14 @@
 import re
 from dataclasses import replace
 
-from fofgraph.model.layout import ANY_COMMENT, LATE_LIST, PLAIN_COMMENT, WHITESPACE, TableLayout
+from fofgraph.model.layout import (
+    ANY_COMMENT,
+    LATE_LIST,
+    PLAIN_COMMENT,
+    SPREADSHEET_ERROR,
+    WHITESPACE,
+    TableLayout,
+)
 from fofgraph.readers.columns import column, table_of
 from fofgraph.readers.head import Head, Sample
 from fofgraph.readers.header import is_number
@@ -14,7 +21,10 @@ from fofgraph.readers.shape import id_columns, usual_width
 
 Layout = TableLayout | ListLayout
 
+TRAILING_COMMENT = r"^[^#%]+[ \t]#(?: |$)"
+
 _MARKED_ID = r"^[ \t]*[#%][^\s#%]"
+_WORD_AND_NUMBER = r"^[#%][^\s#%0-9,;|][^\s,;|]*[\t,;|][0-9]+$"
 
 
 def sniff(request: Request, text: bytes) -> Layout | None:
@@ -68,12 +78,14 @@ def _table(head: Head, sample: Sample) -> TableLayout:
 
 
 def _with_comments(head: Head, sample: Sample, layout: Layout) -> Layout:
-    """Among ids that are not all numbers, a line like `#tag,ana` may be a comment or a row."""
+    """A line like `#tag,ana` may be a comment or a row; among numbers, `#1,2` is a comment."""
     numeric = sample.rows and all(is_number(re.split("[:,]", cell)[0]) for cell in column(sample.rows, 0))
     exported = isinstance(layout, TableLayout) and layout.kind == 0
-    if head.request.reading.comments is not None or head.comment != ANY_COMMENT or numeric or exported:
+    if head.request.reading.comments is not None or head.comment != ANY_COMMENT or exported:
         return replace(layout, comment=head.comment)
     doubtful = _MARKED_ID + (_shape_of_row(layout) if isinstance(layout, TableLayout) else "")
+    doubtful = f"^{SPREADSHEET_ERROR}|{_WORD_AND_NUMBER if numeric else doubtful}"
+    doubtful += f"|{TRAILING_COMMENT}" if isinstance(layout, ListLayout) else ""
     plain = [number for number, line in head.preamble.items() if re.match(PLAIN_COMMENT, line)]
     return replace(
         layout, comment=head.comment, doubtful=doubtful, skip_lines=max([layout.skip_lines, *plain])

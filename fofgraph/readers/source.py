@@ -45,8 +45,11 @@ class Source:
     @cached_property
     def _start(self) -> bytes:
         start: bytes = self._text.read(HEAD_BYTES)
-        if len(start) >= HEAD_BYTES:  # up to a line's end, which a long list may put far off
-            start += self._text.read(0 if re.search(rb"[\r\n].*[\r\n]", start, re.DOTALL) else MAX_LINE_BYTES)
+        # A long list may put the first line's end far off.
+        while HEAD_BYTES <= len(start) <= MAX_LINE_BYTES and max(map(start.count, b"\r\n")) < 2:
+            if not (more := self._text.read(len(start))):
+                return start + b"\n"
+            start += more
         return start
 
     @cached_property
@@ -60,14 +63,17 @@ class Source:
         rest = self._start.removeprefix(codecs.BOM_UTF8)
         for more in iter(lambda: self._text.read(BLOCK_BYTES), b""):
             end = _last_row_end(more, rest.count(b'"'))
-            if len(rest) + (more.find(b"\n") if end else len(more)) > MAX_LINE_BYTES:
-                limit = f"{MAX_LINE_BYTES >> 20} MB"
-                raise self.request.refusal(f"has a line over the limit of {limit}; write one follow a line")
+            self.check_line(len(rest) + (more.find(b"\n") if end else len(more)))
             if end:
                 yield b"".join([b"\n", rest, memoryview(more)[:end]])
             rest = more[end:] if end else rest + more
         if rest:
             yield b"\n" + rest
+
+    def check_line(self, length: int) -> None:
+        if length > MAX_LINE_BYTES:
+            limit = f"{MAX_LINE_BYTES >> 20} MB"
+            raise self.request.refusal(f"has a line over the limit of {limit}; write one follow a line")
 
     def ahead(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """Parses the next batch while the last is in use. Not of a pipe, which could hold up an exit."""
@@ -136,7 +142,7 @@ def opened(request: Request, path: Path | None, progress: Progress) -> Iterator[
         with ExitStack() as stack:
             size = path.stat().st_size if path else 0
             advance = stack.enter_context(progress.step(f"Reading {request.name}", size or None))
-            raw = stack.enter_context(_Watched(path)) if path else sys.stdin.buffer
+            raw: Any = stack.enter_context(_Watched(path)) if path else sys.stdin.buffer
             if isinstance(raw, _Watched):
                 raw.advance = advance
             stream = io.BufferedReader(raw)

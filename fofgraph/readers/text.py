@@ -5,18 +5,26 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from fofgraph.model.layout import ANY_COMMENT, LATE_LIST, PADDING, WHITESPACE, TableLayout
+from fofgraph.model.layout import ANY_COMMENT, LATE_LIST, PADDING, SPREADSHEET_ERROR, WHITESPACE, TableLayout
 from fofgraph.model.reading import SEPARATORS
 from fofgraph.readers.cells import TEXT, is_blank, rows_of, split, without_quotes
 from fofgraph.readers.columns import described
 from fofgraph.readers.frames import roles_in, with_lists
 from fofgraph.readers.lists import ListLayout, list_rows
 from fofgraph.readers.part import NO_ROWS, Part, Request, numbered, shown
-from fofgraph.readers.sniff import Layout, sniff
+from fofgraph.readers.sniff import TRAILING_COMMENT, Layout, sniff
 from fofgraph.readers.source import Source
+
+_DOUBTS = {
+    SPREADSHEET_ERROR: "starts with an id that a spreadsheet has ruined; mend it, or give --comments to skip it",
+    ANY_COMMENT: "may be a comment or ids; give --comments or --no-comments",
+    TRAILING_COMMENT: "may end in a comment; put that on a line of its own, or give --no-comments",
+    "": "may be a list or an id with a comma; give --input-format adjacency or --input-format edges",
+}
 
 
 def read_text(source: Source) -> Part:
+    source.check_line(len(source.head.partition(b"\n")[0].partition(b"\r")[0]))
     layout = sniff(source.request, source.head)
     if layout is None:
         return Part("text", NO_ROWS, [])
@@ -56,12 +64,8 @@ def _data_rows(request: Request, rows: pl.DataFrame, layout: Layout) -> pl.DataF
     rows = rows.filter(pl.col("line") > layout.skip_lines, ~is_blank(TEXT, layout.separator or ","))
     if layout.doubtful and len(doubtful := rows.filter(TEXT.str.contains(layout.doubtful))):
         line, text = doubtful.row(0)
-        choice = (
-            "a comment or ids; give --comments or --no-comments"
-            if re.match(ANY_COMMENT, text)
-            else "a list or an id with a comma; give --input-format adjacency or --input-format edges"
-        )
-        raise request.refusal(f"has {shown(text)} on line {line}, which may be {choice}")
+        choice = next(choice for start, choice in _DOUBTS.items() if re.match(start, text))
+        raise request.refusal(f"has {shown(text)} on line {line}, which {choice}")
     return rows.filter(~TEXT.str.contains(layout.comment)) if layout.comment else rows
 
 
@@ -111,7 +115,9 @@ def _regular_rows(
 def _needs_care(block: bytes, layout: TableLayout, quotes: bool) -> bool:
     if layout.width == 1 or (LATE_LIST in (layout.doubtful or "") and b"," in block):
         return True
-    return quotes or b"\t" in block if layout.separator == WHITESPACE else quotes and b' "' in block
+    if layout.separator == WHITESPACE:
+        return quotes or b"\t" in block or b"\xa0" in block
+    return quotes and b' "' in block
 
 
 def _is_row_per_line(block: bytes, layout: TableLayout, table: pl.DataFrame, skip: int, quotes: bool) -> bool:

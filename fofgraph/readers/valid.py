@@ -26,22 +26,21 @@ def tidied(ids: pl.Expr, part: Part) -> pl.Expr:
 
 
 def id_fault(ids: pl.Expr, part: Part) -> pl.Expr:
-    """Why an id is bad, or null. An export holds any id a store did."""
-    missing = ids.is_null() | (ids == "" if part.is_export else ids.str.contains(MISSING_ID))
-    fault = pl.when(missing).then(pl.lit("an id is missing"))
-    fault = fault.when(ids.str.len_bytes() > MAX_ID_BYTES).then(
-        pl.lit(f"an id is over the limit of {MAX_ID_BYTES:,} bytes")
-    )
-    if part.is_delimited or not part.is_export:
-        ruined = pl.format(
-            "the id {} has been ruined by a spreadsheet or a float (save the ids as text)", ids
-        )
-        fault = fault.when(ids.str.contains(RUINED_ID)).then(ruined)
-    if not part.is_export:
-        fault = fault.when(ids.str.contains("\0", literal=True)).then(pl.lit("an id holds a NUL character"))
-    if part.is_delimited and not part.is_export:
-        fault = fault.when(ids.str.contains(_SWALLOWED)).then(pl.lit("a quote is not closed"))
-    return fault
+    """Why an id is bad, or null. An export holds any id that a store did, unless a spreadsheet saved it."""
+    plain, holds = not part.is_export, ids.str.contains
+    ruined = pl.format("the id {} has been ruined by a spreadsheet or a float (save the ids as text)", ids)
+    checks = [
+        (True, ids.is_null() | (holds(MISSING_ID) if plain else ids == ""), pl.lit("an id is missing")),
+        (
+            True,
+            ids.str.len_bytes() > MAX_ID_BYTES,
+            pl.lit(f"an id is over the limit of {MAX_ID_BYTES:,} bytes"),
+        ),
+        (plain or part.is_delimited, holds(RUINED_ID), ruined),
+        (plain, holds("\0", literal=True), pl.lit("an id holds a NUL character")),
+        (plain and part.is_delimited, holds(_SWALLOWED), pl.lit("a quote is not closed")),
+    ]
+    return pl.coalesce(pl.when(bad).then(cause) for applies, bad, cause in checks if applies)
 
 
 def as_integers(ids: pl.Series) -> pl.Series | None:
