@@ -1,6 +1,7 @@
 """`evaluate` and `train`."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -51,6 +52,7 @@ def evaluate(
         image_format(plot)
         blank_figure()
     _check_folders(out, plot)
+    _share_the_cores()
     method: dict[str, Any] = {"top": top, "scores": score, "hide": hide, "split": split, "seed": seed}
     progress, tested = TerminalProgress(), None if users == "all" else int(users)
     with source.open(progress) as graph:
@@ -75,6 +77,7 @@ def train(
     if source.files and out is None:
         raise UsageError("--from touches no store, so name a file for the model with -o.")
     _check_folders(out)
+    _share_the_cores()
     progress = TerminalProgress()
     with source.open(progress) as graph:
         result = api.train(graph, out, split=split, seed=seed, threads=threads, progress=progress)
@@ -82,6 +85,11 @@ def train(
     say(_verdict(result.trial.scores["learned"].gain))
     flags = "--score learned --model" if out else "--score learned"
     say(f"Trained again on every follow, and saved {result.path} for {flags}.")
+
+
+def _share_the_cores() -> None:
+    """LightGBM's idle threads spin by default, which makes training many times slower on a busy machine."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 def _check_folders(*outputs: Path | None) -> None:
