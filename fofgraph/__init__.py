@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from fofgraph.api.pages import explain_page as explain_page
     from fofgraph.api.pages import suggest_page as suggest_page
     from fofgraph.api.results import Suggestions as Suggestions
+    from fofgraph.api.server import browser_query as browser_query
+    from fofgraph.api.server import server_status as server_status
+    from fofgraph.api.server import start_server as start_server
+    from fofgraph.api.server import stop_server as stop_server
     from fofgraph.api.spark import suggest_all_on_spark as suggest_all_on_spark
     from fofgraph.api.statistics import stats as stats
     from fofgraph.api.suggesting import suggest as suggest
@@ -46,6 +50,7 @@ _LAZY = {
     "api.loading": ("export", "load", "read"),
     "api.pages": ("explain_page", "suggest_page"),
     "api.results": ("Suggestions",),
+    "api.server": ("browser_query", "server_status", "start_server", "stop_server"),
     "api.spark": ("suggest_all_on_spark",),
     "api.statistics": ("stats",),
     "api.suggesting": ("suggest",),

@@ -76,7 +76,7 @@ def _edit(
             dataset.graph,
             (*dataset.readings, *(dataset.summary()[-1:] if dataset.bad_rows else ())),
         )
-    edited = store.edit(Edit(action, kind, change))
+    edited = store.edit(Edit(action, kind, change), settings)
     each = 2 if kind == "follow" and change.undirected else 1
     requested, changed = change.counts()[kind] // each, -(-edited.changed // each)
     return Change(requested, changed, tuple(edited.unknown), notes + edited.leftovers)

@@ -42,5 +42,5 @@ class OfflineStore(Store):
     def load(self, graph: Graph, *, replace: bool) -> bool:
         raise UsageError(_READ_ONLY)
 
-    def edit(self, edit: Edit) -> Edited:
+    def edit(self, edit: Edit, made_for: Settings) -> Edited:
         raise UsageError(_READ_ONLY)

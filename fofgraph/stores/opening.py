@@ -17,8 +17,6 @@ from fofgraph.stores.store import Store
 if TYPE_CHECKING:
     from neo4j import Driver
 
-_OWN_SERVER_PATIENCE_SECONDS = 60  # it is known to be up, so slowness is only a busy machine
-
 
 def open_store(
     home: str | os.PathLike[str] | None = None,
@@ -65,7 +63,7 @@ def _open_neo4j(
     progress: Progress,
 ) -> Store:
     from fofgraph.stores.neo4j.cache import Cache
-    from fofgraph.stores.neo4j.connection import Connection
+    from fofgraph.stores.neo4j.connection import OWN_SERVER, Connection
     from fofgraph.stores.neo4j.database import Database
     from fofgraph.stores.neo4j.own_store import OwnStore
     from fofgraph.stores.neo4j.store import Neo4jStore
@@ -74,9 +72,7 @@ def _open_neo4j(
 
     server, read_only = OwnServer(home.server, progress), schema != Schema()
     if login is None:
-        connection = Connection(
-            server.start, "this home's own server", read_only=read_only, patience=_OWN_SERVER_PATIENCE_SECONDS
-        )
+        connection = Connection(server.start, OWN_SERVER, read_only=read_only)
         cache = Cache(home.caches, "own", schema)
     elif isinstance(login, Credentials):
         name = name or login.database

@@ -45,9 +45,10 @@ class SnapshotStore(Store):
                     write_snapshot(self._file.path, target, {})
         return target is not None
 
-    def edit(self, edit: Edit) -> Edited:
+    def edit(self, edit: Edit, made_for: Settings) -> Edited:
         with self.home.writing(self.progress):
             self._check_still_the_store()
+            made_for.check_still(self.settings())
             before = (self.stored() or graph_from_rows([])) if edit.action == "add" else self.graph()
             after = edit.apply(before)
             changed = abs(after.counts()[edit.kind] - before.counts()[edit.kind])

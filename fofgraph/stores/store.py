@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from fofgraph.errors import StoreError
 from fofgraph.model.edits import Edit
 from fofgraph.model.graph import Graph
 from fofgraph.model.ids import Ids
@@ -16,6 +17,10 @@ class Settings(NamedTuple):
 
     undirected: bool = False
     fold_case: bool = False
+
+    def check_still(self, now: "Settings") -> None:
+        if self != now:
+            raise StoreError("The store was loaded anew with other settings in the meantime; try again.")
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,8 @@ class Store(ABC):
         """Stores a whole graph, and says whether that changed anything."""
 
     @abstractmethod
-    def edit(self, edit: Edit) -> Edited: ...
+    def edit(self, edit: Edit, made_for: Settings) -> Edited:
+        """`made_for` is what `settings` gave when the edit's ids were read."""
 
     def close(self) -> None:  # noqa: B027
         """Lets go of any connection."""

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from neo4j import Driver, Session
 
 OLDEST_SERVER = (5, 23)  # the first with `CALL (x) { }`
-PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = 2.0
+_OWN_PATIENCE_SECONDS = 60.0  # it is known to be up, so slowness is only a busy machine
+OWN_SERVER = "this home's own server"
 
 Rows = list[list[Any]]
 Stamp = tuple[str, str]  # the database's id, and a mark that moves with every write to it
@@ -39,7 +41,6 @@ class Connection:
         *,
         database: str | None = None,
         read_only: bool = False,
-        patience: float = PATIENCE_SECONDS,
     ) -> None:
         self.address = address
         self._login = login
@@ -49,7 +50,7 @@ class Connection:
             "default_access_mode": "READ" if read_only else "WRITE",
             "notifications_min_severity": "OFF",
         }
-        self._patience = patience
+        self._patience = _OWN_PATIENCE_SECONDS if address == OWN_SERVER else _PATIENCE_SECONDS
         self._driver: Driver | None = None
         self._connecting = threading.Lock()
 
@@ -102,10 +103,7 @@ class Connection:
                 yield session
         except DriverError as error:
             self.close()
-            raise ConnectionLostError(
-                f"Cannot reach Neo4j at {self.address}; check that it is running and that NEO4J_URI is right, "
-                "or pass --offline to answer from the cache."
-            ) from error
+            raise ConnectionLostError(self._unreachable()) from error
         except Neo4jError as error:
             raise StoreError(self._explain(error.code or "", error.message or "")) from error
 
@@ -131,6 +129,11 @@ class Connection:
             connection_acquisition_timeout=self._patience,
             telemetry_disabled=True,
         )
+
+    def _unreachable(self) -> str:
+        own = self.address == OWN_SERVER
+        way_out = "run the command again" if own else "check that it is running and that NEO4J_URI is right"
+        return f"Cannot reach Neo4j at {self.address}; {way_out}, or pass --offline to answer from the cache."
 
     def _explain(self, code: str, message: str) -> str:
         if code.endswith(("Unauthorized", "AuthenticationRateLimit")):

@@ -1,5 +1,7 @@
 """The home's own server as the store. It can be stopped, so it can take a bulk import."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 
 from fofgraph.errors import StoreError
@@ -40,6 +42,12 @@ class OwnStore(Neo4jStore):
             self.home.server_marker.touch()
         return changed
 
+    @contextmanager
+    def _writing(self) -> Iterator[Meta]:
+        # The database's own lock does not outlast the restart of an import.
+        with self.home.writing(self.progress), super()._writing() as meta:
+            yield meta
+
     def _with_exclusions_of_snapshot(self, graph: Graph) -> Graph:
         snapshot = SnapshotStore(self.home, self.progress)
         if (stored := snapshot.stored()) is None:
@@ -56,8 +64,6 @@ class OwnStore(Neo4jStore):
             if not self._staged(stored, target):
                 self._load_over_bolt(stored, target, graph)
                 return True
-            # Stopped under the lock, so that no edit can come between the last check and the swap.
-            self.server.stop()
             self.database.cache.drop(stored.stamp[0])
             self._swap_in(target)
         return True

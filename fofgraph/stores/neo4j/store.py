@@ -88,12 +88,13 @@ class Neo4jStore(Store):
         # With no mark, since a write by someone else could have slipped in after the read.
         self.database.cache.keep(loaded, (database, ""))
 
-    def edit(self, edit: Edit) -> Edited:
+    def edit(self, edit: Edit, made_for: Settings) -> Edited:
         command, source = f"{edit.action} {edit.kind} --from", fingerprint(edit.change)
         with self._writing() as meta:
+            made_for.check_still(self.database.settings(meta))
             if (meta.command, meta.fingerprint) != (command, source):
                 meta.check_finished(self._connection.address)
-            if max(edit.change.counts().values()) <= BATCH:
+            if meta.finished and max(edit.change.counts().values()) <= BATCH:
                 with self._connection.transaction() as run:
                     edited = apply_edit(Writer(run), edit, meta)
             else:
