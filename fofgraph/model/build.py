@@ -13,7 +13,7 @@ from fofgraph.model.ids import MAX_USERS, WHOLE_NUMBER, Ids
 from fofgraph.model.links import Links, Numbers, pack, run_starts
 
 # By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
-# Ids are String, Categorical or, where they are whole numbers, UInt32.
+# Ids are text, or UInt32 where all are whole numbers, or places in a list of names.
 Tables = dict[Kind, pl.DataFrame]
 
 _Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
@@ -38,20 +38,6 @@ def _id_ranks(ids: pl.Series) -> pl.Series:
     return ranks.gather(np.argsort(digits[ranks.to_numpy()], kind="stable"))
 
 
-def names_of(codes: Numbers, dtype: pl.Categorical) -> pl.Series:
-    return (
-        pl.Series(codes, dtype=pl.UInt32)
-        .to_frame()
-        .select(pl.first().cat.to(dtype).cast(pl.String))
-        .to_series()
-    )
-
-
-def _size(columns: list[pl.Series]) -> int:
-    """Of an array that these columns of UInt32 can index."""
-    return 1 + max((cast(int, column.max() or 0) for column in columns), default=0)
-
-
 def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
     seen = np.zeros(size, np.bool_)
     for column in columns:
@@ -71,13 +57,15 @@ def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
     return pl.Series(used).cast(pl.String), [_looked_up(column, numbers) for column in columns]
 
 
-def _number_text(columns: list[pl.Series], fold_case: bool) -> _Numbered:
-    shared = (column.dtype for column in columns if isinstance(column.dtype, pl.Categorical))
-    dtype = next(shared, pl.Categorical(pl.Categories.random()))
-    coded = [c if c.dtype == dtype else c.cast(pl.String).cast(dtype) for c in columns]
-    codes = [column.to_physical() for column in coded]
-    used, numbers = _used(codes, size := _size(codes)), np.zeros(size, np.int32)
-    names = names_of(used, dtype)
+def _number_sparse(columns: list[pl.Series]) -> _Numbered:
+    used = pl.concat(column.unique() for column in columns).unique().sort()
+    numbers = pl.int_range(len(used), dtype=pl.Int32, eager=True)
+    return used.cast(pl.String), [column.replace_strict(used, numbers).to_numpy() for column in columns]
+
+
+def _number_names(codes: list[pl.Series], names: pl.Series, fold_case: bool) -> _Numbered:
+    used, numbers = _used(codes, len(names)), np.zeros(len(names), np.int32)
+    names = names.gather(used)
     if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
         names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
     ranks = _id_ranks(names)
@@ -89,10 +77,17 @@ def _number_text(columns: list[pl.Series], fold_case: bool) -> _Numbered:
 
 def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
     """The distinct ids in order, and each column as places in that order."""
-    integers = all(column.dtype == pl.UInt32 for column in columns)
-    if integers and (size := _size(columns)) <= 2**20 + 2 * sum(map(len, columns)):
-        return _number_integers(columns, size)
-    return _number_text(columns, fold_case)
+    if all(column.dtype == pl.UInt32 for column in columns):
+        size = 1 + max((cast(int, column.max() or 0) for column in columns), default=0)
+        return (
+            _number_integers(columns, size)
+            if size <= 2**20 + 2 * sum(map(len, columns))
+            else _number_sparse(columns)
+        )
+    texts = [column.cast(pl.String) for column in columns]
+    distinct = pl.concat([pl.Series(dtype=pl.String), *(text.unique() for text in texts)]).unique()
+    coding = pl.Enum(distinct)
+    return _number_names([text.cast(coding).to_physical() for text in texts], distinct, fold_case)
 
 
 def link_follows(
@@ -114,10 +109,15 @@ def link_follows(
     return Links.from_keys(keys[starts], users), np.minimum.reduceat(times - 1, starts) + 1
 
 
-def build_graph(tables: Tables, *, undirected: bool, fold_case: bool) -> tuple[Graph, Dropped]:
+def build_graph(
+    tables: Tables, *, undirected: bool, fold_case: bool, names: pl.Series | None = None
+) -> tuple[Graph, Dropped]:
     """The graph of validated tables. `fold_case` makes one user of ids that differ only by case."""
     places = [(kind, name) for kind in tables for name in ("source", "target") if name in tables[kind]]
-    ordered, columns = _number_users([tables[kind][name] for kind, name in places], fold_case)
+    given = [tables[kind][name] for kind, name in places]
+    ordered, columns = (
+        _number_users(given, fold_case) if names is None else _number_names(given, names, fold_case)
+    )
     users, numbered = len(ordered), dict(zip(places, columns, strict=True))
     if users > MAX_USERS:
         raise InputError(f"The input has {users:,} users, and the limit is {MAX_USERS:,}; load a part of it.")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from fofgraph.errors import InputError
-from fofgraph.model.build import build_graph
 from fofgraph.model.graph import Kind
 from fofgraph.model.progress import Progress
 from fofgraph.model.reading import Case, Reading
@@ -126,7 +125,7 @@ def assemble(kind: Kind, data: Any, reading: Reading, progress: Progress, *, who
             f"{next(iter(parts))} is empty: it has no rows{skipped}; check that it is the right file."
         )
     with progress.step("Numbering the users"):
-        graph, dropped = build_graph(collector.tables(), undirected=undirected, fold_case=case == "fold")
+        graph, dropped = collector.build(undirected, fold_case=case == "fold")
     if case is None:
         check_case(graph.ids)
     if case != "keep" and not all(part.is_export for part in parts.values()):

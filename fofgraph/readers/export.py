@@ -6,8 +6,8 @@ from typing import Any, get_args
 import polars as pl
 
 from fofgraph.model.graph import PAIR_KINDS, Kind
-from fofgraph.readers.columns import EXPORT_KINDS
 from fofgraph.readers.part import Part, Request, shown
+from fofgraph.readers.table import EXPORT_KINDS
 
 _SETTINGS: dict[tuple[str, str], dict[str, Any]] = {
     ("undirected", "true"): {"undirected": True},

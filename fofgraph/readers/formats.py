@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from fofgraph.readers import graphs, json_files, personal
+from fofgraph.readers import graphs, json_files, json_lines, personal
 from fofgraph.readers.frames import read_parquet
 from fofgraph.readers.part import Part
 from fofgraph.readers.source import Source
@@ -15,7 +15,7 @@ _READERS: dict[str, Callable[[Source], Part]] = {
     "edges": read_text,
     "adjacency": read_text,
     "json": json_files.read_json,
-    "jsonl": json_files.read_json_lines,
+    "jsonl": json_lines.read_json_lines,
     "parquet": read_parquet,
     "xlsx": read_workbook,
     "matrixmarket": graphs.read_matrix_market,
@@ -66,7 +66,7 @@ def format_of(source: Source) -> str:
     head = source.head.lstrip()
     if (found := _match(_TEXT_STARTS, head)) is None and (foreign := _match(_FOREIGN_STARTS, head)):
         raise request.refusal(f"is {foreign}; give a table of follows, or set --input-format")
-    return "jsonl" if found == "json" and json_files.is_json_lines(head) else found or "edges"
+    return "jsonl" if found == "json" and json_lines.is_json_lines(head) else found or "edges"
 
 
 def read_source(source: Source, owner: str | None) -> Part:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from fofgraph.model.layout import TableLayout
-from fofgraph.readers.columns import described, table_of
 from fofgraph.readers.names import name_of
 from fofgraph.readers.part import Part, Request, numbered, shown
 from fofgraph.readers.source import Source
+from fofgraph.readers.table import described, table_of
 
 BATCH_ROWS = 2**20
 

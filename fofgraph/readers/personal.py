@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from fofgraph.readers.json_files import parse_json
 from fofgraph.readers.part import Part, numbered, shown
+from fofgraph.readers.records import parse_json
 from fofgraph.readers.source import Source
 
 _ADDRESS = re.compile(r"@?\w[\w.-]*@(?:[\w-]+\.)+[A-Za-z]{2,}")

@@ -6,11 +6,11 @@ from dataclasses import replace
 import polars as pl
 
 from fofgraph.errors import InputError
-from fofgraph.model.build import Tables
-from fofgraph.model.graph import Kind
+from fofgraph.model.build import Dropped, build_graph
+from fofgraph.model.graph import Graph, Kind
 from fofgraph.model.layout import PADDING
 from fofgraph.model.text import printable
-from fofgraph.readers.codes import Codes
+from fofgraph.readers.codes import CODE, Codes
 from fofgraph.readers.export import rows_by_kind, rows_of_no_kind, with_settings
 from fofgraph.readers.frames import roles_in
 from fofgraph.readers.part import Part, Request
@@ -57,9 +57,12 @@ class Collector:
             if request.reading.reverse:
                 batch = batch.rename({"source": "target", "target": "source"})
             first = batch.head(SAMPLE_PAIRS - len(self.sample))
-            self.sample += first.select("source", "target").cast(pl.String).rows()
+            self.sample += zip(*map(self._as_text, first.select("source", "target")), strict=True)
         self.rows += len(batch) if kind == self.kind or part.is_export else 0
         self.batches[kind].append(batch.drop("line"))
+
+    def _as_text(self, ids: pl.Series) -> pl.Series:
+        return self._codes.names.gather(ids) if ids.dtype == CODE and len(ids) else ids.cast(pl.String)
 
     def _checked(self, request: Request, part: Part, batch: pl.DataFrame) -> pl.DataFrame:
         """The good rows, with their ids as integers or codes."""
@@ -93,15 +96,17 @@ class Collector:
         self.bad_rows += len(bad)
         return batch.filter(_FAULT.is_null()).drop("fault")
 
-    def tables(self) -> Tables:
-        """Hands over what was gathered, with every id column of one type."""
-        batches, self.batches = self.batches, defaultdict(list)
-        if any(batch["source"].dtype != pl.UInt32 for each in batches.values() for batch in each):
-            batches = {kind: [*map(self._with_codes, each)] for kind, each in batches.items()}
-        return {kind: pl.concat(each, how="diagonal", rechunk=False) for kind, each in batches.items()}
+    def build(self, undirected: bool, fold_case: bool) -> tuple[Graph, Dropped]:
+        coded = any(batch["source"].dtype == CODE for each in self.batches.values() for batch in each)
+        tables = {
+            kind: pl.concat(map(self._with_codes, each) if coded else each, how="diagonal", rechunk=False)
+            for kind, each in self.batches.items()
+        }
+        names = self._codes.names.rechunk() if coded else None
+        return build_graph(tables, undirected=undirected, fold_case=fold_case, names=names)
 
     def _with_codes(self, batch: pl.DataFrame) -> pl.DataFrame:
-        if batch["source"].dtype != pl.UInt32:
+        if batch["source"].dtype == CODE:
             return batch
         return batch.with_columns(self._codes.encode(batch.select(_IDS).cast(pl.String))[0])
 

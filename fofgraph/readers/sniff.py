@@ -11,13 +11,14 @@ from fofgraph.model.layout import (
     WHITESPACE,
     TableLayout,
 )
-from fofgraph.readers.columns import column, table_of
+from fofgraph.readers.columns import column
 from fofgraph.readers.head import Head, Sample
 from fofgraph.readers.header import is_number
 from fofgraph.readers.lists import ListLayout, led_lists, lists_in
 from fofgraph.readers.part import Request
 from fofgraph.readers.separators import lead_of
 from fofgraph.readers.shape import id_columns, usual_width
+from fofgraph.readers.table import table_of
 
 Layout = TableLayout | ListLayout
 

@@ -8,12 +8,12 @@ import polars as pl
 from fofgraph.model.layout import ANY_COMMENT, LATE_LIST, PADDING, SPREADSHEET_ERROR, WHITESPACE, TableLayout
 from fofgraph.model.reading import SEPARATORS
 from fofgraph.readers.cells import TEXT, is_blank, rows_of, split, without_quotes
-from fofgraph.readers.columns import described
 from fofgraph.readers.frames import roles_in, with_lists
 from fofgraph.readers.lists import ListLayout, list_rows
 from fofgraph.readers.part import NO_ROWS, Part, Request, numbered, shown
 from fofgraph.readers.sniff import TRAILING_COMMENT, Layout, sniff
 from fofgraph.readers.source import Source
+from fofgraph.readers.table import described
 
 _DOUBTS = {
     SPREADSHEET_ERROR: "starts with an id that a spreadsheet has ruined; mend it, or give --comments to skip it",

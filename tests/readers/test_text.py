@@ -86,6 +86,7 @@ def test_a_header_says_who_follows_whom(save, follows, header):
     [
         ("007,7\n7,NA\nnull,+7\n", "7>NA 007>7 null>+7"),
         ("1,2\n01,2\n", "1>2 01>2"),
+        ("4000000000,9\n9,10\n", "9>10 4000000000>9"),
         ("1,4294967296\n1,4000000000\n", "1>4000000000 1>4294967296"),
         ("x^,y\n", "x^>y"),
         ("Jose\u0301,bo\nbo,José\n", "José>bo bo>José"),
