@@ -2,28 +2,28 @@
 // :param {user: "ana", top: 10}
 MATCH (me:User {id: $user})
 WITH me,
-     COLLECT { MATCH (me)-[:FOLLOWS]->(f:User) RETURN DISTINCT f } AS followed,
-     COLLECT { MATCH (me)-[:BLOCKS]-(b) RETURN b } AS blocked
-WITH [f IN followed WHERE f <> me AND f.id IS NOT NULL AND NOT f:Private AND NOT f IN blocked] AS counted,
+     COLLECT { MATCH (me)-[:BLOCKS]-(b) RETURN b } AS blocked,
+     // In id order: whole numbers by value, then the rest.
+     COLLECT {
+       MATCH (me)-[:FOLLOWS]->(f:User) WITH DISTINCT f, toString(f.id) AS id WHERE id IS NOT NULL
+       RETURN f ORDER BY CASE WHEN id =~ '0|[1-9][0-9]*' THEN size(id) END, id
+     } AS followed
+WITH [f IN followed WHERE f <> me AND NOT f:Private AND NOT f IN blocked] AS counted,
      followed + blocked + COLLECT { MATCH (me)-[:DISMISSED]->(d) RETURN d } + me AS excluded
-UNWIND counted AS f
-// DISTINCT, so that a follow stored twice counts once.
-CALL (f) { MATCH (f)-[:FOLLOWS]->(c) RETURN DISTINCT c }
-WITH excluded, c, collect(f) AS through
-// Sorting first lets the filter and the tie-break stop at the cut, so only the leaders are read.
-WITH excluded, c, through, size(through) AS mutuals
-ORDER BY mutuals DESC
-WITH c, through, mutuals
-WHERE c:User AND NOT c IN excluded AND NOT c:Hidden
-  AND NOT (c:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
-WITH toString(c.id) AS candidate, through, mutuals
-WHERE candidate IS NOT NULL
-WITH candidate, through, mutuals
-ORDER BY mutuals DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate
-LIMIT toInteger($top)
-RETURN candidate, mutuals AS score, mutuals,
-       COLLECT {
-         UNWIND through AS f
-         WITH toString(f.id) AS mutual
-         RETURN mutual ORDER BY CASE WHEN mutual =~ '0|[1-9][0-9]*' THEN size(mutual) END, mutual LIMIT 3
-       } AS via
+// A subquery, or each candidate's row would be charged the memory of these two lists.
+CALL (counted, excluded) {
+  UNWIND counted AS f
+  // DISTINCT, so that a follow stored twice counts once.
+  CALL (f) { MATCH (f)-[:FOLLOWS]->(c) RETURN DISTINCT c }
+  WITH c, collect(f) AS through
+  // Sorting first lets the filter and the tie-break stop at the cut, so only the leaders are read.
+  WITH c, through, size(through) AS mutuals
+  ORDER BY mutuals DESC
+  WITH c, through, mutuals
+  WHERE NOT c IN excluded AND c:User AND c.id IS NOT NULL AND NOT c:Hidden
+    AND NOT (c:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
+  RETURN toString(c.id) AS candidate, through, mutuals
+  ORDER BY mutuals DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate
+  LIMIT toInteger($top)
+}
+RETURN candidate, mutuals AS score, mutuals, [f IN through[..3] | toString(f.id)] AS via

@@ -120,13 +120,13 @@ def _from_cypher(
 ) -> Suggestions:
     user = as_id(name, settings.fold_case)
     # Our constraint makes ids unique, so rows prove that the user is known, and save a round trip.
-    if database.loaded_by_fofgraph and (rows := cypher.suggest(database.query, user, ranking)):
+    if database.loaded_by_fofgraph and (rows := cypher.suggest(database, user, ranking)):
         return Suggestions(user, rows, ranking.score)
     if (stored := database.stored_id(user)) is None:
         database.check_schema()
         user = Directory.of_database(database, settings.fold_case).find(name, exact=exact, progress=progress)
         stored = database.stored_id(user)
-    if rows := cypher.suggest(database.query, user if stored is None else stored, ranking):
+    if rows := cypher.suggest(database, user if stored is None else stored, ranking):
         return Suggestions(user, rows, ranking.score)
     follows = "MATCH (me:User {id: $user})-[:FOLLOWS]->(f:User) WHERE f <> me RETURN count(DISTINCT f)"
     [[following]] = database.query(follows, user=stored)

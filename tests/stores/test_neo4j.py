@@ -7,7 +7,7 @@ from fofgraph.stores.neo4j.connection import check_version
 from tests.support.cli import SAMPLE
 from tests.support.graphs import follows_in, graph_of
 
-ENGINES = ["neo4j", "networkx", "sparse", "mapreduce"]
+ENGINES = ["neo4j", "networkx", "sparse", "mapreduce", "neo4j"]  # before and after the cache is current
 
 
 @pytest.fixture

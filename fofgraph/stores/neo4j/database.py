@@ -85,6 +85,13 @@ class Database:
             self.cache.keep(graph, stamp)
         return graph
 
+    def known_tidy(self) -> bool:
+        """Whether a current cache proves that every follow joins two users, and that none is stored twice."""
+        graph = None if self.schema.undirected else self.cache.fresh(self.connection.stamp())
+        return graph is not None and self.query("MATCH ()-[r:FOLLOWS]->() RETURN count(r)") == [
+            [len(graph.follows)]
+        ]
+
     def stored_id(self, user: str) -> str | int | None:
         """The user's id as the database has it, or None if there is no such user."""
         rows = self.query("MATCH (u:User) WHERE u.id IN $forms RETURN u.id LIMIT 2", forms=stored_forms(user))

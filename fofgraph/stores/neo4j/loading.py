@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from fofgraph.errors import StoreError
 from fofgraph.model.edits import follow_times, with_users
 from fofgraph.model.graph import Graph, Kind
-from fofgraph.stores.neo4j.connection import Connection
+from fofgraph.model.text import KIND_NOUNS, counted
 from fofgraph.stores.neo4j.reading import LABELS, Contents
 from fofgraph.stores.neo4j.writing import Nodes, Writer
 
@@ -43,13 +42,12 @@ def _add_links(writer: Writer, kind: Kind, old: Graph, new: Graph, nodes: Nodes)
         writer.retime(times[moved], a=nodes[sources[moved]], b=nodes[targets[moved]])
 
 
-def check_counts(connection: Connection, loaded: Graph, target: Graph) -> None:
+def miscount(loaded: Graph, target: Graph) -> str | None:
     """Users who hold others' data stay, so there may be more users than were loaded."""
     expected, found = target.counts(), loaded.counts()
     found["user"] = min(found["user"], expected["user"])
-    for kind, count in expected.items():
-        if found[kind] != count:
-            raise StoreError(
-                f"Neo4j at {connection.address} ended up with {found[kind]:,} of the kind {kind} instead of "
-                f"{count:,}, so something else wrote to it meanwhile; run the load again to complete it."
-            )
+    wrong = [kind for kind in expected if found[kind] != expected[kind]]
+    return (
+        ", ".join(f"{counted(found[kind], KIND_NOUNS[kind])} for {expected[kind]:,}" for kind in wrong)
+        or None
+    )

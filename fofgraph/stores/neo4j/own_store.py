@@ -33,7 +33,7 @@ class OwnStore(Neo4jStore):
         with self.home.writing(self.progress):
             if not self.home.server_marker.exists():
                 graph = self._with_exclusions_of_snapshot(graph)
-            if self.server.status().uri is None:
+            if not self.server.has_database:
                 self.server.stage(graph, asdict(Meta.of(graph, "")))
                 self._swap_in(graph)
                 changed = True

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace as updated
 
-from fofgraph.errors import UsageError
+from fofgraph.errors import StoreError, UsageError
 from fofgraph.model.edits import Edit
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
@@ -14,7 +14,7 @@ from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j import write_back
 from fofgraph.stores.neo4j.database import Database
 from fofgraph.stores.neo4j.editing import apply_edit
-from fofgraph.stores.neo4j.loading import check_counts, write_difference
+from fofgraph.stores.neo4j.loading import miscount, write_difference
 from fofgraph.stores.neo4j.meta import Meta, ensure_constraints, write_meta, writers_lock
 from fofgraph.stores.neo4j.reading import Contents
 from fofgraph.stores.neo4j.writing import BATCH, Writer
@@ -79,14 +79,13 @@ class Neo4jStore(Store):
         write_meta(self._connection.run, updated(Meta.of(stored.graph, source), finished=False))
         write_back.delete_all_rows(self._writer)
         write_difference(self._writer, stored, target)
-        finished = Meta.of(target, source)
-        loaded = self.database.contents(finished).graph
-        check_counts(self._connection, loaded, target)
-        write_meta(self._connection.run, finished)
-        database, _ = stored.stamp
-        self.database.cache.drop(database)
-        # With no mark, since a write by someone else could have slipped in after the read.
-        self.database.cache.keep(loaded, (database, ""))
+        write_meta(self._connection.run, finished := Meta.of(target, source))
+        loaded = self.database.contents(finished)
+        if shortfall := miscount(loaded.graph, target):
+            write_meta(self._connection.run, updated(finished, finished=False))
+            raise StoreError(f"{self.location} has {shortfall}, so something else wrote to it; load again.")
+        self.database.cache.drop(loaded.stamp[0])
+        self.database.cache.keep(loaded.graph, loaded.stamp)
 
     def edit(self, edit: Edit, made_for: Settings) -> Edited:
         command, source = f"{edit.action} {edit.kind} --from", fingerprint(edit.change)
