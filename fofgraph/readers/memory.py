@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from fofgraph.errors import UsageError
@@ -56,10 +57,13 @@ def _table(request: Request, format_name: str, names: list[str], frame: pl.DataF
 def _from_pandas(name: str, column: Any) -> pl.Series:
     if column.dtype != object:
         return pl.Series(name, column.reset_index(drop=True))
-    values = column.where(column.notna(), None).tolist()
-    if any(isinstance(value, list | tuple | set) for value in values[:1000]):
-        return _lists(name, values)
-    return _texts(name, values)
+    return _column(name, column.where(column.notna(), None).tolist())
+
+
+def _column(name: str, values: list[Any]) -> pl.Series:
+    """A tuple is an id, as in NetworkX; any other collection is a list of them."""
+    listed = any(issubclass(kind, list | Set | np.ndarray) for kind in set(map(type, values)))
+    return _lists(name, values) if listed else _texts(name, values)
 
 
 def _text(value: Any) -> str | None:
@@ -103,9 +107,13 @@ def _mapping(request: Request, lists: Mapping[Any, Any]) -> Part:
 
 def _items(request: Request, items: list[Any]) -> Part:
     """Pairs, perhaps with a third value; records; or single ids."""
+    if items and all(hasattr(item, "_asdict") for item in items):  # `itertuples` puts the index first
+        items = [item._asdict() for item in items]
     if items and all(isinstance(item, Mapping) for item in items):
         names = list({key: None for item in items[:1000] for key in item})
-        columns = [_texts(str(place), (item.get(name) for item in items)) for place, name in enumerate(names)]
+        columns = [
+            _column(str(place), [item.get(name) for item in items]) for place, name in enumerate(names)
+        ]
         return _table(request, "records", [*map(str, names)], pl.DataFrame(columns))
     rows = [tuple(item) if _is_collection(item) else (item,) for item in items]
     least = 1 + request.pairs
@@ -116,7 +124,7 @@ def _items(request: Request, items: list[Any]) -> Part:
     ):
         wanted = "pairs of (follower, followed)" if request.pairs else "single ids"
         raise request.refusal(f"has {shown(repr(odd[1]))} as item {odd[0]}; give {wanted}")
-    columns = [_texts(str(place), (row[place] for row in rows)) for place in range(width)]
+    columns = [_column(str(place), [row[place] for row in rows]) for place in range(width)]
     return _table(
         request,
         "pairs" if request.pairs else "ids",

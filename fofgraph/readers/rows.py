@@ -39,6 +39,8 @@ class Collector:
         for batch in part.batches:
             batch = _timed(_without_headers(batch, part), part)
             if not part.is_export:
+                if "target" in batch and not request.pairs:
+                    raise request.refusal("holds pairs, where single ids are needed; give one id a line")
                 self._add(
                     request, part, self.kind if "target" in batch or not request.pairs else "user", batch
                 )

@@ -117,3 +117,8 @@ def test_a_personal_list_is_read_with_its_owner(save):
 def test_pairs_are_not_taken_for_single_ids(save, text):
     with pytest.raises(InputError, match="--source-column"):
         read_kind("hidden", save(text))
+
+
+def test_lists_are_not_taken_for_single_ids(save):
+    with pytest.raises(InputError, match="single ids"):
+        read_kind("hidden", save('{"a": ["b"], "c": []}'))
