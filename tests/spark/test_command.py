@@ -29,7 +29,7 @@ def event_log_in(folder):
 
 
 def events_in(folder, name):
-    lines = (line for log in folder.glob("[!.]*") for line in log.read_text().splitlines())
+    lines = (line for log in folder.glob("[!.]*") for line in log.read_bytes().splitlines())
     return [event for event in map(json.loads, lines) if event["Event"] == f"SparkListener{name}"]
 
 

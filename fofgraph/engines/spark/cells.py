@@ -11,6 +11,9 @@ from fofgraph.errors import InputError
 from fofgraph.model.layout import TableLayout
 from fofgraph.model.text import printable
 
+# An id that no rule could change or refuse.
+PLAIN_ID = r"(?:[0-9][\w-]{0,999}+|[A-Za-z_@][\w@.+-]{0,999}+)"
+
 _SHOWN = 80  # characters of a bad row
 _EXACT_BELOW: dict[T.DataType, int] = {T.FloatType(): 2**24, T.DoubleType(): 2**53}
 _EXACT_TYPES = (T.StringType, T.BinaryType, T.IntegralType, T.DecimalType, T.NullType)
@@ -23,6 +26,11 @@ def by_role(layout: TableLayout, cell: Callable[[int], Column]) -> dict[str, Col
     """The kind, source and target. Every row of a table that has no kinds is a follow."""
     places = {"kind": layout.kind, "source": layout.source, "target": layout.target}
     return {role: F.lit("follow") if place is None else cell(place) for role, place in places.items()}
+
+
+def once(value: Column) -> Column:
+    """Keeps the optimizer from copying a costly expression into every filter that uses it."""
+    return F.explode(F.array(value))
 
 
 def place_of(row: Column, file: Column) -> Column:
@@ -41,7 +49,12 @@ def frame_cells(frame: DataFrame, layout: TableLayout, *, from_file: bool) -> Ce
     rounded = [F.when(_is_rounded(F.col(str(end)), types[end]), _ROUNDED) for end in ends]
     row = F.concat_ws(",", *(F.coalesce(F.col(str(end)).cast("string"), F.lit("")) for end in ends))
     cells |= {"fault": F.coalesce(*rounded), "place": place_of(row, F.col("file"))}
-    return Cells(frame.withColumns(cells).select(*cells), layout, from_file)
+    rows = frame.withColumns(cells).select(*cells)
+    whole = all(isinstance(types[end], T.IntegralType) for end in ends)
+    source, target = (F.col(end) for end in ("source", "target"))
+    plain = [end.isNotNull() if whole else end.rlike(rf"\A{PLAIN_ID}\z") for end in (source, target)]
+    is_plain = (plain[0] & plain[1] & (F.col("kind") == "follow")).eqNullSafe(True)
+    return Cells(rows.withColumn("plain", once(is_plain)), layout, from_file)
 
 
 def _as_text(cell: Column, type_: T.DataType, name: str) -> Column:

@@ -29,7 +29,12 @@ _WHITE_SPACE = "".join(filter(str.isspace, PADDING))
 
 @dataclass(frozen=True)
 class Cells:
-    rows: DataFrame  # `kind, source, target`, any `fault` found in taking the row apart, and its `place`
+    """Rows of `kind, source, target`, with any `fault` found in taking one apart, and its `place`.
+
+    A row that is `plain` is a follow whose ids need neither tidying nor checking.
+    """
+
+    rows: DataFrame
     layout: TableLayout
     from_file: bool
 
@@ -39,10 +44,10 @@ class Cells:
 
 
 def checked_graph(cells: Cells, reading: Reading, progress: Progress) -> SparkGraph:
-    rows = _tidied(cells).withColumn("fault", F.coalesce("fault", *_faults(cells)))
+    rows = _tidied(cells).withColumn("fault", F.coalesce("fault", F.when(~F.col("plain"), _fault(cells))))
     survey = _survey(rows)
     if survey.bad:
-        _report_bad_rows(survey, reading, progress)
+        _report_bad_rows(rows, survey, reading, progress)
         rows = rows.where("fault IS NULL")
     rows = rows.where("kind != 'setting'").select("kind", *_ENDS)
     if survey.past_ascii and cells.from_file and not cells.is_export:
@@ -60,18 +65,22 @@ def checked_graph(cells: Cells, reading: Reading, progress: Progress) -> SparkGr
         refuse_number_twins(rows)
 
     undirected = bool(reading.undirected or cells.layout.undirected or survey["undirected=true"])
-    size = Size(survey.rows * (1 + undirected) + survey.blocks, survey.users, survey.id_bytes or 0)
+    size = Size(survey.rows * (1 + undirected) + survey.blocks, survey.id_bytes or 0)
     return SparkGraph(rows, size, undirected, survey.flagged)
 
 
 def _tidied(cells: Cells) -> DataFrame:
     padding = F.lit(_WHITE_SPACE if cells.is_export else PADDING)
-    rows = cells.rows.withColumns({end: F.btrim(end, padding) for end in _ENDS})
+
+    def trimmed(name: str) -> Column:
+        return F.when(F.col("plain"), F.col(name)).otherwise(F.btrim(name, padding))
+
+    rows = cells.rows.withColumns({end: trimmed(end) for end in _ENDS})
     if not cells.is_export:
         return rows
     if cells.layout.separator:
         rows = rows.withColumns({end: _unguarded(F.col(end)) for end in _ENDS})
-    rows = rows.withColumn("kind", F.coalesce(F.lower(F.btrim("kind", padding)), F.lit("")))
+    rows = rows.withColumn("kind", F.coalesce(F.lower(trimmed("kind")), F.lit("")))
     return rows.withColumn("target", F.when(F.col("kind").isin(*PAIR_KINDS, "setting"), F.col("target")))
 
 
@@ -80,14 +89,14 @@ def _unguarded(cell: Column) -> Column:
     return F.when(cell.startswith("'") & is_formula(rest), rest).otherwise(cell)
 
 
-def _faults(cells: Cells) -> list[Column]:
+def _fault(cells: Cells) -> Column:
     kind, kinds = F.col("kind"), get_args(Kind)
-    return [
+    return F.coalesce(
         F.when(~kind.isin(*kinds, "setting"), f"the kind is not one of {', '.join(kinds)}"),
         F.when(~_setting().isin(*_SETTINGS), f"{STOP}there is no such setting; remove that row"),
         _id_fault(F.col("source"), cells),
         F.when(kind.isin(*PAIR_KINDS), _id_fault(F.col("target"), cells)),
-    ]
+    )
 
 
 def _setting() -> Column:
@@ -116,10 +125,8 @@ def _survey(rows: DataFrame) -> Row:
     return rows.select(
         F.expr("count(*) AS rows"),
         F.expr("count(fault) AS bad"),
-        F.expr("min(concat(fault, '\\n', if(fault IS NULL, NULL, place))) AS example"),
         F.expr("count_if(kind = 'block') AS blocks"),
         F.expr("avg(octet_length(target)) AS id_bytes"),
-        F.expr("approx_count_distinct(source, 0.1) + approx_count_distinct(target, 0.1) AS users"),
         any_id("ID != lower(ID)").alias("capitals"),
         any_id("length(ID) < octet_length(ID)").alias("past_ascii"),
         any_id(f"(contains(ID, '.0') OR contains(ID, ',')) AND ID RLIKE r'{REFORMATTED}'").alias(
@@ -130,8 +137,9 @@ def _survey(rows: DataFrame) -> Row:
     ).collect()[0]
 
 
-def _report_bad_rows(survey: Row, reading: Reading, progress: Progress) -> None:
-    fault, place = map(printable, survey.example.split("\n", 1))
+def _report_bad_rows(rows: DataFrame, survey: Row, reading: Reading, progress: Progress) -> None:
+    [example] = rows.where("fault IS NOT NULL").select("fault", "place").orderBy("fault", "place").take(1)
+    fault, place = map(printable, example)
     bad_rows = counted(survey.bad, "bad row")
     if fault.startswith(STOP):
         raise InputError(f"Cannot read {place}: {fault.removeprefix(STOP)}.")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from fofgraph.engines.spark.cells import by_role, place_of
+from fofgraph.engines.spark.cells import PLAIN_ID, by_role, once, place_of
 from fofgraph.engines.spark.checks import CONVERT, NOT_UTF8, STOP, Cells
 from fofgraph.model.layout import PADDING, WHITESPACE, TableLayout
 
@@ -30,17 +30,26 @@ def line_cells(text: DataFrame, layout: TableLayout) -> Cells:
     doubtful = line.rlike(layout.doubtful) if layout.doubtful else F.lit(False)
     is_comment = line.rlike(layout.comment) & ~doubtful if layout.comment else F.lit(False)
     is_blank = line.rlike(f'^(?:""|[{PADDING}{separator}])*+$') & ~line.contains('""""')
-    # As the element of an explode, a line is split once, however many expressions look at its cells.
-    rows = lines.where(~is_comment & ~is_blank).withColumn(
-        "cells", F.explode(F.array(_split(line, separator)))
-    )
+    plain = F.col("plain")
+    rows = lines.withColumn("plain", once(line.rlike(_plain_line(layout))))
+    rows = rows.where(plain | ~(is_comment | is_blank))
+    quick_split = F.split(line, separator.replace("|", r"\|"))
+    rows = rows.withColumn("cells", once(F.when(plain, quick_split).otherwise(_split(line, separator))))
     cells = by_role(layout, lambda place: _unquoted(F.get("cells", place)))
     if layout.names:  # files that were joined end to end repeat their header
         names = by_role(layout, lambda place: F.lit(layout.names[place]))
         bare = F.array(*(F.btrim(cell, F.lit(PADDING)) for cell in cells.values()))
-        rows = rows.where(bare != F.array(*names.values()))
-    cells |= {"fault": _fault(line, doubtful, layout), "place": place_of(line, F.col("file"))}
-    return Cells(rows.withColumns(cells).select(*cells), layout, from_file=True)
+        rows = rows.where(~(line.contains(layout.names[layout.source]) & (bare == F.array(*names.values()))))
+    cells |= {"fault": F.when(~plain, _fault(line, doubtful, layout)), "place": place_of(line, F.col("file"))}
+    return Cells(rows.withColumns(cells).select(*cells, "plain"), layout, from_file=True)
+
+
+def _plain_line(layout: TableLayout) -> str:
+    """Nearly every line matches this one pattern, and is spared all the others."""
+    other = r"[\w.+-]++" if layout.separator == WHITESPACE else f"[ !#-~&&[^{layout.separator}]]*+"
+    known = {layout.kind: "follow", layout.source: PLAIN_ID, layout.target: PLAIN_ID}
+    cells = f"[{layout.separator}]".join(known.get(place, other) for place in range(layout.width))
+    return rf"\A(?=[\w@]){cells}\z"
 
 
 def _below_the_top(skipped: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -32,7 +32,7 @@ _WAYS_OUT: tuple[tuple[str, type[FofgraphError], str], ...] = (
         OutputError,
         "check that every worker can write to -o",
     ),
-    ("", SetupError, "check --master and Spark's settings, or run under spark-submit to see Spark's log"),
+    ("", SetupError, "check --master and Spark's settings, or have log4j2.properties keep its log in a file"),
 )
 
 

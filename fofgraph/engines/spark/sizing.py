@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pyspark.sql import DataFrame
@@ -25,8 +25,8 @@ class Size:
     """Upper estimates of a graph."""
 
     links: int
-    users: int
     id_bytes: float
+    users: float = math.inf  # counted only if it matters
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,11 @@ def blocks_needed(bands: Sequence[Band], work: int, entries: int) -> int:
 
 def plan_blocks(links: DataFrame, size: Size, memory: int | None) -> Plan:
     context = links.sparkSession.sparkContext
-    entries = capacity(size, memory or task_memory(context))
+    memory = memory or task_memory(context)
+    if size.links > capacity(size, memory) * AVERAGE_SHARE:
+        ends = links.selectExpr("explode(array(source, target)) AS id")
+        size = replace(size, users=1.1 * ends.selectExpr("approx_count_distinct(id, 0.03)").collect()[0][0])
+    entries = capacity(size, memory)
     for_speed = max(1, min(context.defaultParallelism, size.links // LINKS_WORTH_A_CORE))
     if size.links <= entries * AVERAGE_SHARE:
         return Plan(for_speed)
