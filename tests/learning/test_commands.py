@@ -16,7 +16,7 @@ def follows(tmp_path):
     return path
 
 
-def test_a_trained_store_suggests_and_obeys_later_edits(cli, follows, home):
+def test_a_trained_store_suggests_and_obeys_later_edits(cli, store, follows, home):
     cli("load", follows)
     assert "fofgraph train" in cli.error("suggest", "0", "--score", "learned")
     report = cli.json("train", *ONE_THREAD)
