@@ -7,8 +7,6 @@ The typical user has the median number of two-hop paths.
 
 import random
 import sys
-from collections import Counter
-from itertools import chain
 from statistics import mean, median, quantiles
 
 import networkx as nx
@@ -16,14 +14,8 @@ import networkx as nx
 import fofgraph
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
+from benchmarks.suggest_all_peers import most_common
 from benchmarks.textbook import scratch_home
-
-
-def counter_top(graph, user):
-    counts = Counter(chain.from_iterable(map(graph.successors, graph.successors(user))))
-    for known in (user, *graph.successors(user)):
-        counts.pop(known, None)
-    return counts.most_common(10)
 
 
 def cold_rows(name, home, users):
@@ -45,7 +37,7 @@ def warm_row(name, store, users):
         theirs.add_edges_from((user, ids[other]) for other in graph.follows.of(number).tolist())
     sample = random.Random(UNTUNED_SEED).sample(users, 2200)
     ours = [timed(fofgraph.suggest, store, user) for user in sample][200:]
-    counter = [timed(counter_top, theirs, user) for user in sample][200:]
+    counter = [timed(most_common, theirs, user, 10) for user in sample][200:]
     assert [[row.mutuals for row in rows] for _, rows in ours] == [[n for _, n in top] for _, top in counter]
     micros = [[1e6 * seconds for seconds, _ in runs] for runs in (ours, counter)]
     cells = [

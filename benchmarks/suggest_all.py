@@ -7,7 +7,6 @@
    in about 20 seconds. This also draws docs/suggest-all.png.
 2. File to Parquet, as whole processes, with the kernel compiled already.
 3. The other scores, against the count with pruning turned off.
-4. One user at a time from Python, against a Counter over a NetworkX graph, which names no mutuals.
 
 `--huge` does none of these, but loads 4,000,000 users into a new home and ranks them.
 """
@@ -15,7 +14,6 @@
 import argparse
 import json
 import os
-import random
 import sys
 import tempfile
 from functools import cache
@@ -24,14 +22,13 @@ from statistics import geometric_mean
 from typing import NamedTuple
 from unittest.mock import patch
 
-import networkx as nx
 import numpy as np
 import polars as pl
 
 import fofgraph
-from benchmarks.graphs import PUBLIC, SCRATCH, synthetic
+from benchmarks.graphs import PUBLIC, SCRATCH, UNTUNED_SEED, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
-from benchmarks.suggest_all_peers import CONTENDERS, fingerprint, most_common
+from benchmarks.suggest_all_peers import CONTENDERS, fingerprint
 from fofgraph.engines.sparse import bulk, hubs
 from fofgraph.model.ranking import Ranking
 from fofgraph.model.scores import FORMULA_SCORES
@@ -57,7 +54,7 @@ class Result(NamedTuple):
 
 @cache
 def graph_named(name):
-    path, undirected = PUBLIC.get(name) or (synthetic(), False)
+    path, undirected = PUBLIC.get(name) or (synthetic(seed=UNTUNED_SEED), False)
     return fofgraph.read(path, undirected=undirected).graph
 
 
@@ -117,7 +114,7 @@ def draw(ratios, chart):
 
 
 def file_to_parquet(folder):
-    source, ours, theirs = synthetic(), folder / "ours.parquet", folder / "theirs.parquet"
+    source, ours, theirs = synthetic(seed=UNTUNED_SEED), folder / "ours.parquet", folder / "theirs.parquet"
     first = run_process(FOFGRAPH, "suggest-all", "--from", source, "-o", ours, "--threads", THREADS)
     second = run_process(sys.executable, "-m", "benchmarks.suggest_all_pipeline", source, theirs, THREADS)
     assert fingerprint_of(ours) == fingerprint_of(theirs), "The Parquet files disagree"
@@ -146,37 +143,6 @@ def scores(name):
     return name, f"{plain:.3g} s", *(f"{seconds(score) / plain:.2f}x" for score in FORMULA_SCORES)
 
 
-def one_at_a_time(name="Twitter", users=5000):
-    graph = graph_named(name)
-    ids, follows, theirs = list(graph.ids), graph.follows, nx.DiGraph()
-    theirs.add_nodes_from(ids)
-    theirs.add_edges_from((ids[a], ids[b]) for a, b in zip(follows.sources(), follows.targets, strict=True))
-    asked = random.Random(1).sample(ids, users)
-    calls = {
-        OURS: (lambda user: fofgraph.suggest(graph, user), lambda row: row.mutuals),
-        "Counter": (lambda user: most_common(theirs, user, 10), lambda row: row[1]),
-    }
-    times, answers = {}, {}
-    for label, (call, mutuals) in calls.items():
-        call(ids[0])
-        times[label], answers[label] = np.empty(users), []
-        for i, user in enumerate(asked):
-            times[label][i], rows = timed(call, user)
-            answers[label].append(list(map(mutuals, rows)))
-    assert answers[OURS] == answers["Counter"], "The Counter disagrees"
-    print_table(
-        [f"{name}, one user, microseconds", "Mean", "p50", "p99", "Ratio of means"],
-        [
-            (
-                label,
-                *(f"{1e6 * x:.0f}" for x in (t.mean(), *np.percentile(t, [50, 99]))),
-                f"{t.mean() / times[OURS].mean():.1f}x",
-            )
-            for label, t in times.items()
-        ],
-    )
-
-
 def huge(folder, users=4_000_000):
     env, out = {"FOFGRAPH_HOME": str(folder / "home"), "NEO4J_URI": ""}, folder / "all.parquet"
     commands = {"load": [synthetic(users)], "suggest-all": ["-o", out]}
@@ -196,12 +162,12 @@ def main():
     with tempfile.TemporaryDirectory(dir=SCRATCH) as name:
         folder = Path(name)
         if options.huge:
-            return huge(folder)
+            huge(folder)
+            return
         draw(ranking(list(CONTENDERS), 10, folder), options.chart)
         ranking([OURS, RIVAL], 100, folder)
         file_to_parquet(folder)
     print_table(["Time against", "the count, unpruned", *FORMULA_SCORES], map(scores, LARGE))
-    return one_at_a_time()
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from fofgraph.api.editing import remove as remove
     from fofgraph.api.everyone import AllSuggestions as AllSuggestions
     from fofgraph.api.everyone import suggest_all as suggest_all
-    from fofgraph.api.everyone import write_back as write_back
     from fofgraph.api.explaining import explain as explain
     from fofgraph.api.learning import evaluate as evaluate
     from fofgraph.api.learning import train as train
@@ -44,7 +43,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that each command pays only for the libraries that it needs.
 _LAZY = {
     "api.editing": ("add", "remove"),
-    "api.everyone": ("AllSuggestions", "suggest_all", "write_back"),
+    "api.everyone": ("AllSuggestions", "suggest_all"),
     "api.explaining": ("explain",),
     "api.learning": ("evaluate", "train"),
     "api.loading": ("export", "load", "read"),

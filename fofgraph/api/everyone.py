@@ -39,6 +39,8 @@ class AllSuggestions(Tabular):
     """Everyone's suggestions, in id order. They are computed as they are read, anew each time."""
 
     graph: Graph
+    score: Score
+    _source: Store | Graph
     _rank: Ranker
 
     def frames(self) -> Iterator[pl.DataFrame]:
@@ -70,6 +72,12 @@ class AllSuggestions(Tabular):
             else:
                 write_frames(self.frames(), file, format)
 
+    def write_back(self) -> int:
+        """Ranks the database as it now is, and stores that in place of the last run. Returns the rows written."""
+        if (neo4j := as_neo4j(self._source)) is None:
+            raise UsageError(f"--write-back {NEEDS_NEO4J}")
+        return neo4j.write_back(self._rank, self.score)
+
     def __repr__(self) -> str:
         return f"<suggestions for {self.graph.users:,} users>"
 
@@ -94,27 +102,7 @@ def suggest_all(
     check_request(ranking, engine, fill)
     source = opened_source(source, progress)
     rank = _ranker(source, ranking, fill, engine, model, threads, progress)
-    return AllSuggestions(graph_from(source), rank)
-
-
-def write_back(
-    store: Source,
-    *,
-    top: int | None = 10,
-    score: Score = "common",
-    min_mutuals: int | None = None,
-    fill: Fill | None = None,
-    engine: Engine | None = None,
-    model: ModelSource = None,
-    threads: int | None = None,
-    progress: Progress = SILENT,
-) -> int:
-    """Stores everyone's suggestions in Neo4j in place of the last run's, and returns how many there are."""
-    ranking = Ranking(top, score, min_mutuals)
-    check_request(ranking, engine, fill)
-    if (neo4j := as_neo4j(opened_source(store, progress))) is None:
-        raise UsageError(f"--write-back {NEEDS_NEO4J}")
-    return neo4j.write_back(_ranker(neo4j, ranking, fill, engine, model, threads, progress), score)
+    return AllSuggestions(graph_from(source), ranking.score, source, rank)
 
 
 def _ranker(

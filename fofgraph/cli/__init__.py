@@ -1,5 +1,7 @@
 """The `fofgraph` command: thin wrappers over `fofgraph.api`."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -60,4 +62,7 @@ def run(arguments: list[str] | None = None) -> None:
 def main() -> None:
     # An exception, unlike the default, lets drafts be deleted and child processes be ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Importing Numba or NetworkX makes many objects and no garbage; searching it costs a third of a short run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     run()

@@ -55,7 +55,7 @@ def evaluate(
     _share_the_cores()
     method: dict[str, Any] = {"top": top, "scores": score, "hide": hide, "split": split, "seed": seed}
     progress, tested = TerminalProgress(), None if users == "all" else int(users)
-    with source.open(progress) as graph:
+    with source.open(progress, out, plot) as graph:
         result = api.evaluate(graph, **method, users=tested, threads=threads, progress=progress)
     write_lines([json.dumps(result.to_dict())] if chosen == "json" else _report(result), out)
     if plot:
@@ -79,7 +79,7 @@ def train(
     _check_folders(out)
     _share_the_cores()
     progress = TerminalProgress()
-    with source.open(progress) as graph:
+    with source.open(progress, out) as graph:
         result = api.train(graph, out, split=split, seed=seed, threads=threads, progress=progress)
     write_lines([json.dumps(result.to_dict())] if format == "json" else _report(result.trial))
     say(_verdict(result.trial.scores["learned"].gain))

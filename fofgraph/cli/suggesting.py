@@ -84,19 +84,16 @@ def suggest_all(
         return
     if master:
         raise UsageError("--master goes with --engine spark.")
-    path, options = Path(out) if out else None, ranking.chosen()
+    path = Path(out) if out else None
     chosen = choose_format(path, format, (*everyone.FORMATS, "table"))
     progress = TerminalProgress(bars=bool(out or write_back) or not sys.stdout.isatty())
     with source.open(progress, path) as graph:
+        suggestions = everyone.suggest_all(graph, **ranking.chosen(), threads=threads, progress=progress)
         if write_back:
-            written = everyone.write_back(graph, **options, threads=threads, progress=progress)
-            say(
-                f"Stored {counted(written, 'suggestion')} as SHOULD_FOLLOW; cypher/written_back.cypher reads them."
-            )
+            rows = counted(suggestions.write_back(), "suggestion")
+            say(f"Stored {rows} as SHOULD_FOLLOW; cypher/written_back.cypher reads them.")
         if out or format or not write_back:
-            _write_all(
-                everyone.suggest_all(graph, **options, threads=threads, progress=progress), path, chosen
-            )
+            _write_all(suggestions, path, chosen)
 
 
 def _write_all(suggestions: everyone.AllSuggestions, out: Path | None, format: str) -> None:

@@ -1,22 +1,11 @@
 """How the walks are compiled."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
-from zlib import crc32
+from functools import partial
 
 from numba import njit
 
+from fofgraph.model.machine_code import compile_once
+
 compiled = njit(nogil=True, error_model="numpy")
 inlined = njit(error_model="numpy", forceinline=True)
-
-
-def cached(function: Callable[..., None]) -> Any:
-    """Compiled once for each version of this folder: Numba alone would miss a change to what it calls."""
-    version = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
-    function.__qualname__ = f"{function.__name__}_{version}"
-    dispatcher: Any = compiled(function)
-    with suppress(RuntimeError):  # there is nowhere to write
-        dispatcher.enable_caching()
-    return dispatcher
+cached = partial(compile_once, jit=compiled)

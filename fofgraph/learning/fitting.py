@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from fofgraph.learning.features import Columns, features
 from fofgraph.learning.model import Model, TooFewFollowsError, lightgbm
-from fofgraph.learning.ranker import map_blocks
 from fofgraph.learning.shortlists import in_blocks, shortlists
 from fofgraph.learning.splits import Split, SplitBy, hide, public_part, shuffled
 from fofgraph.learning.tally import Accounts
 from fofgraph.learning.terrain import survey
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
+from fofgraph.model.threads import map_in_order
 
 HIDDEN_SHARE = 0.1
 USERS = 10_000  # to learn from; a smaller graph is split several times
@@ -83,7 +83,7 @@ def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress:
     with progress.step("Collecting examples"):
         for split, users in _splits(shuffled(graph, random), by, random):
             work = partial(_examples, split, int(random.integers(2**32)))
-            gathered += map_blocks(work, in_blocks(users), threads)
+            gathered += map_in_order(work, in_blocks(users), threads)
     return gathered
 
 

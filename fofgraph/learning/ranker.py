@@ -1,15 +1,10 @@
 """Suggestions by the learned score."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
-from numba import config
 
-from fofgraph.errors import UsageError
 from fofgraph.learning.features import features
 from fofgraph.learning.model import Model
 from fofgraph.learning.shortlists import SHORTLIST, in_blocks, shortlists
@@ -19,21 +14,7 @@ from fofgraph.learning.walks import MUTUALS
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
 from fofgraph.model.ranking import Ranked, Ranking
-
-Result = TypeVar("Result")
-
-USABLE_CORES: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-
-
-def map_blocks(
-    work: Callable[[Accounts], Result], blocks: Iterator[Accounts], threads: int | None
-) -> Iterator[Result]:
-    threads = USABLE_CORES if threads is None else threads
-    if threads < 1:
-        raise UsageError(f"--threads takes a whole number from 1, not {threads}.")
-    with ThreadPoolExecutor(threads) as pool:
-        while batch := list(islice(blocks, 8 * threads)):
-            yield from pool.map(work, batch)
+from fofgraph.model.threads import map_in_order
 
 
 def _rank_block(surveyed: Survey, model: Model, ranking: Ranking, most: int, users: Accounts) -> Ranked:
@@ -57,6 +38,6 @@ def rank_each(
     most = max(1, min(graph.users, max(SHORTLIST, 2 * (ranking.top or graph.users))))
     with progress.step("Ranking", len(users)) as advance:
         work = partial(_rank_block, surveyed, model, ranking, most)
-        for block in map_blocks(work, in_blocks(users, most), threads):
+        for block in map_in_order(work, in_blocks(users, most), threads):
             advance(len(block.users))
             yield block

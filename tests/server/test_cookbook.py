@@ -54,7 +54,7 @@ def firsts(driver, name, **values):
 
 
 def test_each_file_answers_its_own_example(driver):
-    fofgraph.write_back(driver)
+    fofgraph.suggest_all(driver).write_back()
     found = {name: rows(driver, name) for name in query_names()}
     assert {name: found.pop(name) for name in EXPECTED} == EXPECTED
 

@@ -28,7 +28,7 @@ class Recorder(Progress):
 
 @pytest.mark.parametrize("threads", [1, 5])
 def test_blocks_come_in_order_on_any_number_of_threads(small_blocks, monkeypatch, threads):
-    monkeypatch.setattr(bulk, "_usable_cpus", lambda: 8)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
     blocks = list(rank_users(GRAPH, Ranking(), range(7, 390), threads=threads))
     assert len(blocks) > 20
     assert [user for block in blocks for user in block.users] == list(range(7, 390))

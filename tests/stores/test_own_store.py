@@ -66,7 +66,7 @@ def test_what_an_import_would_discard_is_noticed(on_neo4j, cypher, change, undo)
     with fofgraph.open_store() as store:
         fofgraph.load(store, SAMPLE)
         fofgraph.add(store, "private", "ben")
-        fofgraph.write_back(store)
+        fofgraph.suggest_all(store).write_back()
         assert not holds_foreign_data(store.database.connection)
         cypher(change)
         noticed = holds_foreign_data(store.database.connection)

@@ -63,7 +63,7 @@ def test_no_untrue_row_outlives_an_edit(on_neo4j, cypher, rows, undirected, data
     cypher.wipe()
     with fofgraph.open_store() as store:
         fofgraph.load(store, graph_of(rows, undirected))
-        fofgraph.write_back(store, top=None)
+        fofgraph.suggest_all(store, top=None).write_back()
         for _ in range(3):
             action, kind, users = data.draw(edits(rows_in(store.graph())))
             getattr(fofgraph, action)(store, kind, *users, exact=True)

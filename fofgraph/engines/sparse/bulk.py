@@ -1,10 +1,7 @@
 """Suggestions for many users: cuts them into blocks, and ranks the blocks on a pool of threads."""
 
-import os
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator
 from contextlib import closing
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -20,6 +17,7 @@ from fofgraph.errors import UsageError
 from fofgraph.model.graph import Network
 from fofgraph.model.progress import SILENT, Progress
 from fofgraph.model.ranking import Ranked, Ranking
+from fofgraph.model.threads import map_in_order, thread_count
 
 # A block passes these only by its last user. Work is in two-hop paths.
 BLOCK_ROWS = 2**18
@@ -49,9 +47,7 @@ def rank_users(
     may use, or fewer if `threads` says so.
     """
     users = range(network.users) if users is None else users
-    threads = _usable_cpus() if threads is None else min(threads, _usable_cpus())
-    if threads < 1:
-        raise UsageError(f"--threads takes a whole number from 1, not {threads}.")
+    threads = thread_count(threads)
     if users.step != 1 or not 0 <= users.start <= users.stop <= network.users:
         raise UsageError(f"{users} is not a run of the {network.users:,} users.")
     tables = Tables.of(network, ranking.score, choose_hubs(network) if ranking.score == "common" else NO_HUBS)
@@ -69,15 +65,11 @@ def rank_users(
 
     with (
         progress.step("Ranking", sum(block.work for block in blocks)) as advance,
-        closing(_in_order(rank_block, blocks, threads)) as results,
+        closing(map_in_order(rank_block, blocks, threads)) as results,
     ):
         for block, ranked in zip(blocks, results, strict=True):
             advance(block.work)
             yield ranked
-
-
-def _usable_cpus() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _plan(tables: Tables, users: range, top: int, threads: int) -> list[_Block]:
@@ -102,20 +94,3 @@ def _running_totals(tables: Tables, start: int, top: int, work: NDArray[Any], ro
             paths += tables.offsets[at(account + 1)] - tables.offsets[account]
         work[i + 1] = work[i] + paths + WORK_PER_USER
         rows[i + 1] = rows[i] + min(paths, top, len(tables.private))
-
-
-def _in_order(
-    function: Callable[[_Block], Ranked], blocks: Iterable[_Block], threads: int
-) -> Generator[Ranked, None, None]:
-    """Like `Executor.map`, which would start every block at once and hold all the answers."""
-    pool = ThreadPoolExecutor(threads, "fofgraph")
-    started: deque[Future[Ranked]] = deque()
-    try:
-        for block in blocks:
-            started.append(pool.submit(function, block))
-            if len(started) > 2 * threads:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

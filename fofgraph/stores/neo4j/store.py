@@ -115,7 +115,6 @@ class Neo4jStore(Store):
 
     def write_back(self, rank: Callable[[Graph], Iterable[Ranked]], score: str) -> int:
         """Replaces the SHOULD_FOLLOW relationships, which count as absent until all are written."""
-        self.database.check_schema()
         with self._writing() as meta:
             meta.check_finished(self._connection.address)
             graph, nodes, _ = self.database.contents(meta)
