@@ -1,6 +1,7 @@
 """The command in a process of its own, on this machine and on a cluster."""
 
 import json
+import signal
 import socket
 import time
 from contextlib import suppress
@@ -104,4 +105,15 @@ def test_two_workers_give_the_same_rows_when_an_executor_is_killed(tmp_path, mon
     tasks = events_in(events, "TaskEnd")
     assert "ExecutorLostFailure" in {task["Task End Reason"]["Reason"] for task in tasks}
     assert len({task["Task Info"]["Executor ID"] for task in tasks}) >= 2
+    assert not still_running(family)
+
+
+def test_an_interrupted_run_leaves_nothing(tmp_path):
+    with suggest_all(SAMPLE, tmp_path / "out") as process:
+        while process.poll() is None and not list(tmp_path.iterdir()):
+            time.sleep(0.02)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        assert finish(process) == (130, "", "")
+    assert not list(tmp_path.iterdir())
     assert not still_running(family)

@@ -1,10 +1,12 @@
 """Ids that are probably one user written in two ways."""
 
+from collections.abc import Callable
+
 import polars as pl
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+from pyspark.sql.pandas.functions import arrow_udf
 
 from fofgraph.errors import InputError
 from fofgraph.model.text import printable
@@ -18,7 +20,8 @@ def in_one_form(column: str) -> Column:
     def composed(ids: pa.Array) -> pa.Array:
         return pl.Series(ids).str.normalize("NFC").to_arrow().cast(pa.string())
 
-    return arrow_udf(composed, "string", ArrowUDFType.SCALAR)(column)
+    udf: Callable[[str], Column] = arrow_udf(composed, "string")  # type: ignore[call-overload]
+    return udf(column)
 
 
 def refuse_case_twins(rows: DataFrame) -> None:

@@ -52,16 +52,21 @@ class Destination:
         self._is_taken()
 
     def write(self, rows: DataFrame, format: str) -> None:
-        draft, old = (self._folder.suffix(f".{os.urandom(4).hex()}.{ending}") for ending in ("part", "old"))
+        context, tag = rows.sparkSession.sparkContext, os.urandom(4).hex()
+        draft, old = (self._folder.suffix(f".{tag}.{ending}") for ending in ("part", "old"))
+        context.addJobTag(tag)
         try:
             _write_parts(rows, str(draft), format)
-            if replacing := self._is_taken():
+            if self._is_taken():
                 self._rename(self._folder, old)
             self._rename(draft, self._folder)
-            if replacing:
-                self._files.delete(old, True)
         finally:
+            context.cancelJobsWithTag(tag)  # an interrupted job would go on writing
+            context.removeJobTag(tag)
             self._files.delete(draft, True)
+            if self._files.exists(old) and not self._files.exists(self._folder):
+                self._rename(old, self._folder)
+            self._files.delete(old, True)
 
     def _is_taken(self) -> bool:
         if not self._files.exists(self._folder):
