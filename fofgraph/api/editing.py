@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from fofgraph.api.loading import as_store
 from fofgraph.api.names import Directory, Name, as_id
 from fofgraph.api.sources import as_neo4j
-from fofgraph.errors import UsageError
+from fofgraph.errors import InputError, UsageError
 from fofgraph.model.edits import Action, Edit, graph_from_rows
 from fofgraph.model.graph import FLAG_KINDS, PAIR_KINDS, Graph, Kind
+from fofgraph.model.layout import RUINED_ID
 from fofgraph.model.reading import Reading
 from fofgraph.readers import read_kind
 from fofgraph.stores.snapshot import SnapshotStore
@@ -94,6 +96,8 @@ def _named(
         directory.match(name, exact=exact, progress=store.progress) or as_id(name, settings.fold_case)
         for name in names
     )
+    if ruined := [user for user in users if re.match(RUINED_ID, user) and not directory.has(user)]:
+        raise InputError(f"The id {ruined[0]} has been ruined by a spreadsheet or a float; give it in full.")
     if len(set(users)) < len(users):
         raise UsageError(f"Nobody can {kind} themselves; give two different ids.")
     return graph_from_rows([(kind, users)], undirected=settings.undirected or both_ways)

@@ -17,6 +17,7 @@ from fofgraph.readers.part import NO_ROWS, Part, Request, shown
 from fofgraph.readers.paths import inputs_in
 from fofgraph.readers.rows import Collector
 from fofgraph.readers.source import opened
+from fofgraph.readers.totals import check_size_line, check_total_row
 
 Parts = dict[str, Part]
 
@@ -130,6 +131,11 @@ def assemble(kind: Kind, data: Any, reading: Reading, progress: Progress, *, who
         check_case(graph.ids)
     if case != "keep" and not all(part.is_export for part in parts.values()):
         check_numbers(graph.ids)
+    if any(part.is_delimited and not part.is_export for part in parts.values()):
+        check_total_row(graph, collector.rows)
+        bare = not any(part.layout is None or part.layout.names for part in parts.values())
+        if bare and collector.sample and reading.header is None and not reading.skip_lines:
+            check_size_line(graph, collector.rows, collector.sample[0])
     return Dataset(
         graph=graph,
         rows=collector.rows,

@@ -3,14 +3,7 @@
 from dataclasses import dataclass
 
 from fofgraph.model.graph import Graph
-from fofgraph.model.text import counted
-
-_EXCLUSIONS = {
-    "block": "block",
-    "dismiss": "dismissal",
-    "hidden": "hidden account",
-    "private": "private account",
-}
+from fofgraph.model.text import KIND_NOUNS, counted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +29,6 @@ class Dataset:
         return [*self.readings, direction, found, *([f"Dropped {losses}."] if losses else [])]
 
     def _contents(self) -> str:
-        counts = self.graph.counts()
-        parts = [counted(counts["user"], "user"), counted(counts["follow"], "follow")]
-        parts += [counted(n, _EXCLUSIONS[kind]) for kind, n in counts.items() if n and kind in _EXCLUSIONS]
+        counts = self.graph.counts().items()
+        parts = [counted(n, KIND_NOUNS[kind]) for kind, n in counts if n or kind in ("user", "follow")]
         return f"{', '.join(parts[:-1])} and {parts[-1]}"

@@ -73,6 +73,11 @@ def test_a_block_finds_its_user_in_another_spelling(store, cli):
     assert ("block", "ana", "zoe") in rows_in(store.graph())
 
 
+def test_a_ruined_id_does_not_become_a_user(store, cli):
+    cli("load", SAMPLE)
+    assert "9.06E+17" in cli.error("add", "block", "ana", "9.06E+17")
+
+
 def test_single_ids_from_a_file(store, cli, tmp_path):
     cli("load", SAMPLE)
     (file := tmp_path / "ids.txt").write_text("zoe\nfay\n")
