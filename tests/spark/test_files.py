@@ -30,7 +30,10 @@ BAD_ROWS = 'source,target\nme,a\na,x\na,\na,9.06E+17\na,y,z\nb\na,\\N\na,"q"r\na
 MESSY = {
     "spreadsheet": ({"a [1] b%.csv": SPREADSHEET}, {}),
     "export": ({"f.csv": EXPORT}, {}),
-    "comments": ({"f.txt.gz": "# From To\n1  2\n 2\t3 \n# more\n\n2 c#1\r2 10\n2 2\n2 3"}, {"reverse": True}),
+    "comments": (
+        {"f.txt.gz": "# From To\n1  2\n 2\t3 \n# more\n\n2 c#1\r2\xa010\n2 2\n2 3"},
+        {"reverse": True},
+    ),
     "parts": (
         {"p/0.tsv.zst": "from\tto\nΑΣ\tb\n", "p/1.tsv": "from\tto\nB\tİ\n", "p/_SUCCESS": ""},
         {"case": "fold"},
@@ -95,10 +98,11 @@ def test_every_user_of_twitter_gets_the_local_rows(tmp_path):
         ("source,target\nme,a\na,\n", r"'a,' of /.*/f\.csv: an id is missing.*--skip-bad-rows"),
         ("source,target\n12,3\n3,9.06E+17\n", r"9\.06E\+17.*spreadsheet"),
         ("me jyo\nJyo kai\n", "'Jyo' and 'jyo' differ only by case; give --case"),
-        ("source,target\n1,12\n12.0,3\n", "'12' and '12.0'"),
+        ("source,target\n1,12\n12.0,3\n", "'12.0' looks like a number"),
+        ("source;target\nme;1200\n1 200;3\n", "'1 200' looks like a number"),
         (b"source,target\n" + b"a,b\n" * 70_000 + b"b,Jos\xe9\n", "UTF-8"),
     ],
-    ids=["missing", "ruined", "case", "numbers", "encoding"],
+    ids=["missing", "ruined", "case", "float", "thousands", "encoding"],
 )
 def test_what_stops_the_local_reader_stops_spark(text, says, tmp_path):
     path = save(tmp_path, {"f.csv": text}) / "f.csv"

@@ -6,7 +6,12 @@ from typing import get_args
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
-from fofgraph.engines.spark.lookalikes import REFORMATTED, in_one_form, refuse_case_twins, refuse_number_twins
+from fofgraph.engines.spark.lookalikes import (
+    FORMATTED,
+    in_one_form,
+    refuse_case_twins,
+    refuse_formatted_numbers,
+)
 from fofgraph.engines.spark.sizing import Size
 from fofgraph.engines.spark.suggest import SparkGraph
 from fofgraph.engines.spark.writing import is_formula
@@ -62,7 +67,7 @@ def checked_graph(cells: Cells, reading: Reading, progress: Progress) -> SparkGr
     if survey.capitals and case == "fold":
         rows = rows.withColumns({end: F.lower(end) for end in _ENDS})
     if survey.reformatted and case != "keep" and not cells.is_export:
-        refuse_number_twins(rows)
+        refuse_formatted_numbers(rows)
 
     undirected = bool(reading.undirected or cells.layout.undirected or survey["undirected=true"])
     size = Size(survey.rows * (1 + undirected) + survey.blocks, survey.id_bytes or 0)
@@ -129,9 +134,7 @@ def _survey(rows: DataFrame) -> Row:
         F.expr("avg(octet_length(target)) AS id_bytes"),
         any_id("ID != lower(ID)").alias("capitals"),
         any_id("length(ID) < octet_length(ID)").alias("past_ascii"),
-        any_id(f"(contains(ID, '.0') OR contains(ID, ',')) AND ID RLIKE r'{REFORMATTED}'").alias(
-            "reformatted"
-        ),
+        any_id(f"NOT plain AND ID RLIKE r'{FORMATTED}'").alias("reformatted"),
         (F.count_if(F.col("kind").isin(*FLAG_KINDS)) > 0).alias("flagged"),
         *(F.count_if(_setting() == setting).alias(setting) for setting in _SETTINGS),
     ).collect()[0]

@@ -67,7 +67,8 @@ def _below_the_top(skipped: int, batches: Iterator[pa.RecordBatch]) -> Iterator[
 def _split(line: Column, separator: str) -> Column:
     """The cells, still in their quotes."""
     if separator == WHITESPACE:
-        return F.regexp_extract_all(line, F.lit(_SPACED_CELL), F.lit(0))
+        spaced = F.replace(line, F.lit("\N{NO-BREAK SPACE}"), F.lit(" "))
+        return F.regexp_extract_all(spaced, F.lit(_SPACED_CELL), F.lit(0))
     between = f"[{separator}]"
     cell = rf"\G( *{_QUOTED} *(?={between})|[^{separator}]*){between}"
     with_quotes = F.regexp_extract_all(F.concat(line, F.lit(separator)), F.lit(cell))

@@ -9,9 +9,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.functions import arrow_udf
 
 from fofgraph.errors import InputError
+from fofgraph.model.ids import WHOLE_NUMBER
 from fofgraph.model.text import printable
 
-REFORMATTED = r"^[0-9]+\.0+$|^[0-9]{1,3}(?:,[0-9]{3})+$"
+FORMATTED = r"(?U)^(?:[0-9]+\.0{1,2}|[1-9][0-9]{0,2}(?:(?:[,\s][0-9]{3})++|(?:\.[0-9]{3}){1,2}))$"
+_FORMATTING = r"(?U)\.0{1,2}$|[,.\s]"
 
 
 def in_one_form(column: str) -> Column:
@@ -25,24 +27,27 @@ def in_one_form(column: str) -> Column:
 
 
 def refuse_case_twins(rows: DataFrame) -> None:
-    if twins := _twins(rows, F.lower("id")):
+    spellings = _ids(rows).groupBy(F.lower("id")).agg(F.min("id").alias("one"), F.max("id").alias("other"))
+    if twins := spellings.where("one != other").orderBy("one").first():
         raise InputError(
-            f"The ids {twins} differ only by case; give --case fold if they are one user, "
-            "or --case keep if they are two."
+            f"The ids '{printable(twins.one)}' and '{printable(twins.other)}' differ only by case; "
+            "give --case fold if they are one user, or --case keep if they are two."
         )
 
 
-def refuse_number_twins(rows: DataFrame) -> None:
-    plain = F.when(F.col("id").rlike(REFORMATTED), F.regexp_replace("id", r"\.0+$|,", ""))
-    if twins := _twins(rows, F.coalesce(plain, "id")):
+def refuse_formatted_numbers(rows: DataFrame) -> None:
+    """Such as 12.0 or 1,200, beside the plain number or among numbers alone."""
+    ids, is_formatted = _ids(rows), F.col("id").rlike(FORMATTED)
+    suspects = ids.where(is_formatted)
+    if not ids.where(~is_formatted & ~F.col("id").rlike(f"^(?:{WHOLE_NUMBER})$")).isEmpty():
+        numbered = suspects.withColumn("number", F.regexp_replace("id", _FORMATTING, ""))
+        suspects = numbered.join(ids.toDF("number").hint("merge"), "number")
+    if first := suspects.orderBy("id").first():
         raise InputError(
-            f"The ids {twins} look like one number written in two ways; write it in one, "
-            "or give --case keep if they are two users."
+            f"The id '{printable(first.id)}' looks like a number that a spreadsheet or a float has "
+            "reformatted; save the ids as plain digits, or give --case keep to take them as they are."
         )
 
 
-def _twins(rows: DataFrame, likeness: Column) -> str | None:
-    ids = rows.selectExpr("explode(array(source, target)) AS id").distinct()
-    spellings = ids.groupBy(likeness).agg(F.min("id").alias("one"), F.max("id").alias("other"))
-    first = spellings.where("one != other").orderBy("one").first()
-    return f"'{printable(first.one)}' and '{printable(first.other)}'" if first else None
+def _ids(rows: DataFrame) -> DataFrame:
+    return rows.selectExpr("explode(array(source, target)) AS id").distinct()
