@@ -1,7 +1,8 @@
 """Both ways of loading Neo4j against LOAD CSV with MERGE, and `suggest-all` against a query for each user.
 
 One run each, on a new server with its jars already fetched. Ours are whole processes: the import's time runs
-from the file to the first `suggest`, the server's start included. LOAD CSV and Bolt get a running server.
+from the file to the first `suggest`, the server's start included. LOAD CSV and Bolt get a running server,
+and each makes its own constraint.
 """
 
 import gzip
@@ -22,8 +23,10 @@ def load_csv(path):
         with textbook.connected(server) as run:
             (folder := home / "neo4j" / "import").mkdir(exist_ok=True)
             (folder / "follows.tsv").write_bytes(text.replace(b" ", b"\t"))
-            run(textbook.CONSTRAINT)
-            seconds, _ = timed(run, textbook.LOAD_CSV, url="file:///follows.tsv")
+            run("RETURN 1")
+            seconds, _ = timed(
+                lambda: [run(textbook.CONSTRAINT), run(textbook.LOAD_CSV, url="file:///follows.tsv")]
+            )
             return seconds, run(COUNT)
 
 

@@ -128,10 +128,7 @@ def _find_spark() -> str:
 
     if not find_spec("pyspark"):
         raise SetupError('PySpark is not installed; run `pip install ".[spark]"` in a clone of fofgraph.')
-    try:
-        return find_java(usual_javas())
-    except SetupError as error:
-        raise SetupError(str(error).replace("Neo4j", "Spark")) from None
+    return find_java(usual_javas(), program="Spark")
 
 
 def _frame_layout(follows: DataFrame, reading: Reading) -> TableLayout:

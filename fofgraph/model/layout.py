@@ -24,7 +24,13 @@ RUINED_ID = (
 )
 MISSING_ID = r"^(?:\\N)?$"  # \N is a null in database dumps
 
+# A number as a tool has reformatted it, such as 12.0 or 1,200, and what the tool has added.
+FORMATTED_NUMBER = r"^(?:[0-9]+\.0{1,2}|[1-9][0-9]{0,2}(?:(?:[,\s][0-9]{3}){1,9}|(?:\.[0-9]{3}){1,2}))$"
+NUMBER_FORMATTING = r"\.0{1,2}$|[,.\s]"
+
 WHITESPACE = " "  # as a separator: any run of spaces and tabs
+# Between spaces, a date with its time and a NetworkX attribute dictionary are one cell each.
+UNQUOTED_SPACED_CELL = r"""[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[^ \t]*|\{['"}].*|[^ \t]+"""
 
 # Lines that no row can be taken for: "# text", "%%", "// text", Markdown's fence, psql's count, MySQL's border.
 PLAIN_COMMENT = r"^[ \t]*(?:(?:[#%]|//)(?: |$)|##|%%|```|\([0-9]+ rows?\)$|\+--[-+]*\+$)"

@@ -4,11 +4,10 @@ import re
 
 import polars as pl
 
-from fofgraph.model.layout import PADDING, WHITESPACE
+from fofgraph.model.layout import PADDING, UNQUOTED_SPACED_CELL, WHITESPACE
 
 QUOTED = r'"(?:[^"]|"")*"'
-# Between spaces, a date with its time and a NetworkX attribute dictionary are one cell each.
-_SPACED_CELL = rf"{QUOTED}|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} [0-9]{{2}}:[^ \t]*|\{{['\"}}].*|[^ \t]+"
+_SPACED_CELL = f"{QUOTED}|{UNQUOTED_SPACED_CELL}"
 
 _LOOKED_AT = 2000  # cells of a row and characters of a cell, in a sample
 

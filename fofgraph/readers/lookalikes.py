@@ -2,10 +2,8 @@
 
 from fofgraph.errors import InputError
 from fofgraph.model.ids import Ids
+from fofgraph.model.layout import FORMATTED_NUMBER, NUMBER_FORMATTING
 from fofgraph.readers.part import shown
-
-_FORMATTING = r"\.0{1,2}$|[,.\s]"
-_FORMATTED = r"^(?:[0-9]+\.0{1,2}|[1-9][0-9]{0,2}(?:(?:[,\s][0-9]{3})+|(?:\.[0-9]{3}){1,2}))$"
 
 
 def check_case(ids: Ids) -> None:
@@ -29,9 +27,9 @@ def check_numbers(ids: Ids) -> None:
     if first == end:
         return
     users = ids.to_series()
-    formatted = users.filter(users.str.contains(_FORMATTED))
+    formatted = users.filter(users.str.contains(FORMATTED_NUMBER))
     if len(formatted) < len(ids) - first:
-        plain = formatted.str.replace_all(_FORMATTING, "")
+        plain = formatted.str.replace_all(NUMBER_FORMATTING, "")
         formatted = formatted.filter(plain.is_in(users.head(first).implode()))
     if len(formatted):
         raise InputError(

@@ -12,11 +12,10 @@ from pyspark.sql import functions as F
 
 from fofgraph.engines.spark.cells import PLAIN_ID, by_role, once, place_of
 from fofgraph.engines.spark.checks import CONVERT, NOT_UTF8, STOP, Cells
-from fofgraph.model.layout import PADDING, WHITESPACE, TableLayout
+from fofgraph.model.layout import PADDING, UNQUOTED_SPACED_CELL, WHITESPACE, TableLayout
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'  # possessive, or a long cell would overflow Java's stack
-# Between spaces, a date with its time and a NetworkX attribute dictionary are one cell each.
-_SPACED_CELL = rf"""{_QUOTED}|\d{{4}}-\d\d-\d\d \d\d:[^ \t]*|\{{['"}}].*|[^ \t]+"""
+_SPACED_CELL = f"{_QUOTED}|{UNQUOTED_SPACED_CELL}"
 
 
 def line_cells(text: DataFrame, layout: TableLayout) -> Cells:

@@ -10,10 +10,12 @@ from pyspark.sql.pandas.functions import arrow_udf
 
 from fofgraph.errors import InputError
 from fofgraph.model.ids import WHOLE_NUMBER
+from fofgraph.model.layout import FORMATTED_NUMBER, NUMBER_FORMATTING
 from fofgraph.model.text import printable
 
-FORMATTED = r"(?U)^(?:[0-9]+\.0{1,2}|[1-9][0-9]{0,2}(?:(?:[,\s][0-9]{3})++|(?:\.[0-9]{3}){1,2}))$"
-_FORMATTING = r"(?U)\.0{1,2}$|[,.\s]"
+# (?U) gives Java the Unicode meaning of a space.
+FORMATTED = f"(?U){FORMATTED_NUMBER}"
+_FORMATTING = f"(?U){NUMBER_FORMATTING}"
 
 
 def in_one_form(column: str) -> Column:

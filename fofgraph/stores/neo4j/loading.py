@@ -4,9 +4,13 @@ import numpy as np
 
 from fofgraph.model.edits import follow_times, with_users
 from fofgraph.model.graph import Graph, Kind
+from fofgraph.model.links import pack
 from fofgraph.model.text import KIND_NOUNS, counted
-from fofgraph.stores.neo4j.reading import LABELS, Contents
+from fofgraph.stores.neo4j.connection import Run
+from fofgraph.stores.neo4j.reading import LABELS, RELATIONSHIPS, Contents
 from fofgraph.stores.neo4j.writing import Nodes, Writer
+
+_TILE = 2048  # users
 
 
 def write_difference(writer: Writer, stored: Contents, target: Graph) -> None:
@@ -34,12 +38,24 @@ def write_difference(writer: Writer, stored: Contents, target: Graph) -> None:
 def _add_links(writer: Writer, kind: Kind, old: Graph, new: Graph, nodes: Nodes) -> None:
     sources, targets = new.links[kind].sources(), new.links[kind].targets
     places, known = old.links[kind].search(sources, targets)
-    times = new.times[~known] if kind == "follow" and new.times is not None else None
-    writer.add(kind, times, a=nodes[sources[~known]], b=nodes[targets[~known]])
+    # A transaction pays for each node that it touches, so links between the same stretches of users go together.
+    fresh = np.flatnonzero(~known)
+    tiles = pack(np.minimum(sources, targets) // _TILE, np.maximum(sources, targets) // _TILE)
+    fresh = fresh[np.argsort(tiles[fresh], kind="stable")]
+    times = new.times[fresh] if kind == "follow" and new.times is not None else None
+    writer.add(kind, times, a=nodes[sources[fresh]], b=nodes[targets[fresh]])
     if kind == "follow":
         kept, times = np.flatnonzero(known), follow_times(new)
         moved = kept[follow_times(old)[places[kept]] != times[kept]]
         writer.retime(times[moved], a=nodes[sources[moved]], b=nodes[targets[moved]])
+
+
+def plain_counts(run: Run) -> dict[Kind, int]:
+    """From the totals that Neo4j keeps, so nothing is scanned."""
+    patterns: dict[Kind, str] = {"user": "(x:User)"}
+    patterns |= {kind: f"()-[x:{name}]->()" for kind, name in RELATIONSHIPS.items()}
+    patterns |= {kind: f"(x:{label})" for kind, label in LABELS.items()}
+    return {kind: run(f"MATCH {pattern} RETURN count(x)")[0][0] for kind, pattern in patterns.items()}
 
 
 def miscount(loaded: Graph, target: Graph) -> str | None:

@@ -14,7 +14,7 @@ from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j import write_back
 from fofgraph.stores.neo4j.database import Database
 from fofgraph.stores.neo4j.editing import apply_edit
-from fofgraph.stores.neo4j.loading import miscount, write_difference
+from fofgraph.stores.neo4j.loading import miscount, plain_counts, write_difference
 from fofgraph.stores.neo4j.meta import Meta, ensure_constraints, write_meta, writers_lock
 from fofgraph.stores.neo4j.reading import Contents
 from fofgraph.stores.neo4j.writing import BATCH, Writer
@@ -77,15 +77,19 @@ class Neo4jStore(Store):
     def _load_over_bolt(self, stored: Contents, target: Graph, incoming: Graph) -> None:
         source = fingerprint(incoming)
         write_meta(self._connection.run, updated(Meta.of(stored.graph, source), finished=False))
-        write_back.delete_all_rows(self._writer)
+        if stored.graph.users:
+            write_back.delete_all_rows(self._writer)
         write_difference(self._writer, stored, target)
         write_meta(self._connection.run, finished := Meta.of(target, source))
-        loaded = self.database.contents(finished)
-        if shortfall := miscount(loaded.graph, target):
+        stamp, loaded = self._connection.stamp(), target
+        if plain_counts(self._connection.read) != target.counts():
+            # Others' data and follows stored twice are in those counts too, so look closer.
+            loaded, _, stamp = self.database.contents(finished)
+        if shortfall := miscount(loaded, target):
             write_meta(self._connection.run, updated(finished, finished=False))
             raise StoreError(f"{self.location} has {shortfall}, so something else wrote to it; load again.")
-        self.database.cache.drop(loaded.stamp[0])
-        self.database.cache.keep(loaded.graph, loaded.stamp)
+        self.database.cache.drop(stamp[0])
+        self.database.cache.keep(loaded, stamp)
 
     def edit(self, edit: Edit, made_for: Settings) -> Edited:
         command, source = f"{edit.action} {edit.kind} --from", fingerprint(edit.change)

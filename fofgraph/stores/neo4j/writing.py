@@ -1,7 +1,5 @@
 """The writes that loads and edits are made of. They address users by node, and go in batches."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,13 +13,17 @@ from fofgraph.stores.neo4j.reading import LABELS, RELATIONSHIPS
 
 Nodes = NDArray[np.int64]
 
-BATCH = 20_000  # well within the memory that a small server gives a transaction
+BATCH = 10_000  # larger ones are no quicker, and a small server gives a transaction little memory
 OWN_TYPES = "|".join([*RELATIONSHIPS.values(), "SHOULD_FOLLOW"])
 OWN_LABELS = ["User", *LABELS.values()]
 
-# Each binds `i` and `a`, or `i`, `a` and `b`. Neo4j reuses the ids of deleted nodes, hence the label.
-EACH_USER = "UNWIND range(0, size($a) - 1) AS i MATCH (a) WHERE id(a) = $a[i] AND a:User "
-EACH_PAIR = EACH_USER + "MATCH (b) WHERE id(b) = $b[i] AND b:User "
+# Each binds `i` and `a`, or `i`, `a` and `b`. A batch names each of its nodes once, and its rows point at them.
+# Neo4j reuses the ids of deleted nodes, hence the label.
+_ROWS = """
+    WITH COLLECT { UNWIND $nodes AS node OPTIONAL MATCH (u) WHERE id(u) = node AND u:User RETURN u } AS users
+    UNWIND range(0, size($a) - 1) AS i """
+EACH_USER = _ROWS + "WITH i, users[$a[i]] AS a WHERE a IS NOT NULL "
+EACH_PAIR = _ROWS + "WITH i, users[$a[i]] AS a, users[$b[i]] AS b WHERE a IS NOT NULL AND b IS NOT NULL "
 
 
 def stored_forms(user: str) -> list[str | int]:
@@ -38,19 +40,13 @@ class Writer:
 
     def batches(self, doing: str | None, query: str, **columns: Any) -> list[Any]:
         """Runs `query` on slices of equally long columns. If it returns a list, these are joined."""
-        return [value for rows in self._each_batch(doing, query, columns) if rows for value in rows[0][0]]
-
-    def _each_batch(self, doing: str | None, query: str, columns: dict[str, Any]) -> Iterator[list[Any]]:
-        total = len(next(iter(columns.values())))
-        shown = doing is not None and total > BATCH
-        with self._progress.step(doing or "", total) if shown else nullcontext(lambda _: None) as advance:
+        total, results = len(next(iter(columns.values()))), []
+        with (self._progress if doing and total > BATCH else SILENT).step(doing or "", total) as advance:
             for start in range(0, total, BATCH):
-                batch = {name: column[start : start + BATCH] for name, column in columns.items()}
-                lists = {
-                    name: part if isinstance(part, list) else part.tolist() for name, part in batch.items()
-                }
-                yield self.run(query, **lists)
+                rows = self.run(query, **_parameters(columns, slice(start, start + BATCH)))
+                results += rows[0][0] if rows else []
                 advance(min(BATCH, total - start))
+        return results
 
     def find_users(self, ids: Ids) -> Nodes:
         """Each user's node, or -1."""
@@ -82,10 +78,8 @@ class Writer:
         if kind in LABELS:
             self.batches("Labelling users", f"{EACH_USER} SET a:{LABELS[kind]}", **ends)
             return
-        doing, create = (
-            f"Writing {RELATIONSHIPS[kind]}",
-            f"{EACH_PAIR} CREATE (a)-[r:{RELATIONSHIPS[kind]}]->(b)",
-        )
+        name = RELATIONSHIPS[kind]
+        doing, create = f"Writing {name}", f"{EACH_PAIR} CREATE (a)-[r:{name}]->(b)"
         if times is None:
             self.batches(doing, create, **ends)
         else:
@@ -117,6 +111,14 @@ class Writer:
         """Takes our labels and id off nodes that hold others' data, and returns their element ids."""
         query = f"{EACH_USER} REMOVE a:{':'.join(OWN_LABELS)}, a.id RETURN collect(elementId(a))"
         return self.batches(None, query, a=nodes)
+
+
+def _parameters(columns: dict[str, Any], rows: slice) -> dict[str, list[Any]]:
+    batch = {name: column[rows] for name, column in columns.items()}
+    if ends := [name for name in ("a", "b") if name in batch]:
+        batch["nodes"], places = np.unique([batch[name] for name in ends], return_inverse=True)
+        batch |= dict(zip(ends, places.reshape(len(ends), -1), strict=True))
+    return {name: part if isinstance(part, list) else part.tolist() for name, part in batch.items()}
 
 
 def _or_null(times: NDArray[np.int64]) -> NDArray[np.object_]:

@@ -49,14 +49,14 @@ def usual_javas() -> list[str]:
     return [str(Path(java).absolute()) for java in found if java]
 
 
-def find_java(candidates: Iterable[str], oldest: int = OLDEST_JAVA) -> str:
+def find_java(candidates: Iterable[str], oldest: int = OLDEST_JAVA, *, program: str = "Neo4j") -> str:
     problem = "none was found in JAVA_HOME or on the PATH"
     for java in candidates:
         if (version := java_version(java)) >= oldest:
             return java
         problem = f"{java} is Java {version}" if version else f"{java} does not run"
     raise SetupError(
-        f"Neo4j needs Java {oldest} or later, and {problem}; install it "
+        f"{program} needs Java {oldest} or later, and {problem}; install it "
         "(`sudo apt install default-jre-headless`, `brew install --cask temurin`) or set JAVA_HOME."
     )
 

@@ -12,8 +12,8 @@ ATTEMPTS = 3
 PATIENCE = 600  # seconds, since a start after a crash replays the log
 
 _FLAGS = (
-    # Otherwise half of a start goes on compiling code that never runs again.
-    "-XX:CompileThresholdScaling=8",
+    # Spares a start some compiling of code that never runs again. More would slow the first queries.
+    "-XX:CompileThresholdScaling=2",
     # Otherwise queries' garbage fills a third of the heap, and an idle server never gives it back.
     "-XX:NewRatio=8",
 )

@@ -31,6 +31,8 @@ dbms.security.auth_enabled=true
 dbms.usage_report.enabled=false
 client.allow_telemetry=false
 server.memory.pagecache.size={page_cache}m
+# Otherwise LOAD CSV can read every file that the user can.
+server.directories.import=import
 db.tx_log.preallocate=false
 # Otherwise every stop waits for ten seconds.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
