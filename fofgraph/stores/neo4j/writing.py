@@ -40,7 +40,8 @@ class Writer:
 
     def batches(self, doing: str | None, query: str, **columns: Any) -> list[Any]:
         """Runs `query` on slices of equally long columns. If it returns a list, these are joined."""
-        total, results = len(next(iter(columns.values()))), []
+        total = len(next(iter(columns.values())))
+        results: list[Any] = []
         with (self._progress if doing and total > BATCH else SILENT).step(doing or "", total) as advance:
             for start in range(0, total, BATCH):
                 rows = self.run(query, **_parameters(columns, slice(start, start + BATCH)))
