@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from fofgraph.api.ranking import as_block, compiled_blocks
 from fofgraph.api.request import NEEDS_NEO4J, Engine, Fill, ModelSource, check_request, model_for
 from fofgraph.api.results import ROWS_SHOWN, Tabular, html_table
 from fofgraph.api.sources import Source, as_neo4j, graph_from, opened_source
@@ -16,9 +15,8 @@ from fofgraph.api.suggesting import suggest
 from fofgraph.engines.popular import fill_block
 from fofgraph.errors import UsageError
 from fofgraph.model.graph import Graph
-from fofgraph.model.ids import Ids
 from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranked, Ranking, Suggestion
+from fofgraph.model.ranking import Ranked, Ranking
 from fofgraph.model.scores import Score
 from fofgraph.output.destination import DATA_FORMATS, Destination, choose_format, opened
 from fofgraph.output.rows import Record
@@ -120,15 +118,9 @@ def _ranker(
 
     def rank(graph: Graph) -> Iterator[Ranked]:
         if not graph.users:
-            return iter([_block(graph.ids, 0, [], ranking)])
-        if trained is not None:
-            from fofgraph.learning import rank_learned
-
-            return rank_learned(graph, trained, ranking, threads=threads, progress=progress)
+            return iter([as_block(graph.ids, 0, [], ranking)])
         if engine in (None, "sparse"):
-            from fofgraph.engines.sparse import rank_users
-
-            return rank_users(graph, ranking, threads=threads, progress=progress)
+            return compiled_blocks(graph, ranking, trained, threads=threads, progress=progress)
         return _user_by_user(source if engine == "neo4j" else graph, graph, ranking, engine, progress)
 
     if not (fill and (top := ranking.top)):
@@ -148,20 +140,6 @@ def _user_by_user(
     )
     with progress.step("Ranking", graph.users) as advance:
         for start in range(0, graph.users, _USERS_A_BLOCK):
-            block = _block(graph.ids, start, list(islice(answers, _USERS_A_BLOCK)), ranking)
+            block = as_block(graph.ids, start, list(islice(answers, _USERS_A_BLOCK)), ranking)
             advance(len(block.users))
             yield block
-
-
-def _block(ids: Ids, start: int, answers: list[list[Suggestion]], ranking: Ranking) -> Ranked:
-    rows = [row for answer in answers for row in answer]
-    candidates = [ids.find(row.candidate) for row in rows]
-    if None in candidates:
-        raise UsageError("The graph gained users while Neo4j was ranking them; leave out --engine.")
-    return Ranked(
-        start,
-        np.cumsum([0, *map(len, answers)], dtype=np.int64),
-        np.array(candidates, np.int32),
-        np.array([row.score for row in rows], np.int32 if ranking.score == "common" else np.float64),
-        np.array([row.mutuals for row in rows], np.int32),
-    )

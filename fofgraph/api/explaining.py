@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from fofgraph.api.names import Name, user_number
-from fofgraph.api.request import Engine, ModelSource, model_for
+from fofgraph.api.ranking import rank_one
+from fofgraph.api.request import Engine, ModelSource, check_request, model_for
 from fofgraph.api.results import Tabular, html_table, shown
 from fofgraph.api.sources import Source, graph_from, opened_source
-from fofgraph.api.suggesting import suggest
 from fofgraph.model.explanation import Explanation, Mutual, Verdict
 from fofgraph.model.graph import Graph
 from fofgraph.model.paths import shortest_path
 from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Suggestion
+from fofgraph.model.ranking import Ranking
 from fofgraph.model.scores import ONE, WEIGHTED_SCORES, Score, mutual_weights
 from fofgraph.model.text import counted
 from fofgraph.output.rows import Record
@@ -44,7 +44,7 @@ def explain(
 ) -> Explained:
     """The candidate's rank and every mutual's share of the score, or the reason that it is not suggested.
 
-    A private account's follows are never part of the answer.
+    A private account's follows are never part of the answer. With Neo4j it works from the cache.
     """
     source = opened_source(source, progress)
     graph = graph_from(source)
@@ -59,16 +59,18 @@ def explain(
     refusal = f"{candidate} is not suggested to {user}"
     if ruled_out := _exclusion(graph, me, other):
         return explained(ruled_out[0], f"{refusal}: {ruled_out[1]}.")
-    model = model_for(source, model) if score == "learned" else None
-    everyone = suggest(graph, user, top=None, score=score, engine=engine, model=model, exact=True)
-    row = next((row for row in everyone if row.candidate == candidate), None)
-    mutuals = _shares(graph, me, other, score, row)
-    if row is not None:
+    ranking = Ranking(None, score)
+    check_request(ranking, engine, None)
+    block = rank_one(graph, me, ranking, engine, model_for(source, model) if score == "learned" else None)
+    places = np.flatnonzero(block.candidates == other).tolist()
+    value = block.scores.item(places[0]) if places else None
+    mutuals = _shares(graph, me, other, score, value)
+    if places:
         summary = (
-            f"{candidate} is number {row.rank:,} of {len(everyone):,} for {user}, with "
-            f"{counted(row.mutuals, 'mutual')} and the {score} score {shown(row.score)}."
+            f"{candidate} is number {places[0] + 1:,} of {len(block.candidates):,} for {user}, with "
+            f"{counted(len(mutuals), 'mutual')} and the {score} score {shown(value)}."
         )
-        return explained("suggested", summary, rank=row.rank, score=row.score, mutuals=mutuals)
+        return explained("suggested", summary, rank=places[0] + 1, score=value, mutuals=mutuals)
     if mutuals:
         return explained("outranked", f"{refusal}: they did not make the model's shortlist.", mutuals=mutuals)
     path = tuple(graph.ids[step] for step in shortest_path(graph, me, other))
@@ -91,12 +93,12 @@ def _exclusion(graph: Graph, me: int, other: int) -> tuple[Verdict, str] | None:
     return next(((verdict, cause) for holds, verdict, cause in checks if holds), None)
 
 
-def _shares(graph: Graph, me: int, other: int, score: Score, row: Suggestion | None) -> tuple[Mutual, ...]:
+def _shares(graph: Graph, me: int, other: int, score: Score, value: float | None) -> tuple[Mutual, ...]:
     mutuals = graph.mutuals(me, other)
-    if row is None or score == "learned":
+    if value is None or score == "learned":
         return tuple(Mutual(graph.ids[mutual], None) for mutual in mutuals.tolist())
     if score in WEIGHTED_SCORES:
         shares = mutual_weights(score, graph.following[mutuals], graph.followers[mutuals]) / ONE
     else:
-        shares = np.full(len(mutuals), 1 if score == "common" else row.score / row.mutuals)
+        shares = np.full(len(mutuals), 1 if score == "common" else value / len(mutuals))
     return tuple(Mutual(graph.ids[mutuals[i]], shares[i].item()) for i in np.argsort(-shares, kind="stable"))

@@ -4,31 +4,27 @@ from __future__ import annotations
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from fofgraph.api.names import Directory, Name, as_id, user_number
-from fofgraph.api.request import NEEDS_NEO4J, Engine, Fill, ModelSource, check_request, model_for
+from fofgraph.api.ranking import rows_for
+from fofgraph.api.request import Engine, Fill, ModelSource, check_request, model_for
 from fofgraph.api.results import Suggestions
 from fofgraph.api.sources import Source, as_neo4j, graph_from, is_instance, opened_source
 from fofgraph.engines import cypher
-from fofgraph.errors import UsageError
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import VIA_SHOWN, Ranking, Suggestion
+from fofgraph.model.ranking import Ranking
 from fofgraph.model.scores import Score
 from fofgraph.stores.store import Settings, Store
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from fofgraph.engines.sparse import Suggester
-    from fofgraph.learning import Model
     from fofgraph.stores.neo4j.database import Database
 
 # Past this many two-hop paths, filling a NetworkX graph takes longer than loading the compiled kernel.
 NETWORKX_PATHS = 250_000
 
-_suggesters: WeakKeyDictionary[Graph, Suggester] = WeakKeyDictionary()
 _ranking = lru_cache(typed=True)(Ranking)
 
 
@@ -59,8 +55,6 @@ def suggest(
             return _from_networkx(source, user, ranking)
         source = opened_source(source, progress)
     neo4j = as_neo4j(source)
-    if engine == "neo4j" and neo4j is None:
-        raise UsageError(f"The neo4j engine {NEEDS_NEO4J}")
     if neo4j and engine in (None, "neo4j") and score != "learned":
         database = neo4j.database
         found = database.whole(
@@ -69,10 +63,8 @@ def suggest(
     else:
         graph = source if isinstance(source, Graph) else source.graph()
         number = user_number(graph, user, exact=exact, progress=progress)
-        if score == "learned":
-            rows = _learned_rows(graph, number, ranking, model_for(source, model))
-        else:
-            rows = rows_from(graph, number, ranking, engine)
+        trained = model_for(source, model) if score == "learned" else None
+        rows = rows_for(graph, number, ranking, engine, trained)
         name = graph.ids[number]
         found = Suggestions(
             name, rows, score, None if rows else _reason(name, graph.following[number], ranking)
@@ -87,22 +79,6 @@ def one_shot_engine(source: Store | Graph, user: Name, progress: Progress = SILE
     graph = graph_from(source, progress)
     followed = graph.follows.of(user_number(graph, user, exact=False, progress=SILENT))
     return "networkx" if graph.following[followed].sum() <= NETWORKX_PATHS else "sparse"
-
-
-def rows_from(graph: Graph, user: int, ranking: Ranking, engine: Engine | None) -> list[Suggestion]:
-    if engine == "networkx":
-        from fofgraph.engines.networkx import suggest_from_neighbourhood
-
-        return suggest_from_neighbourhood(graph, user, ranking)
-    if engine == "mapreduce":
-        from fofgraph.engines import mapreduce
-
-        return next(mapreduce.suggest(graph, [graph.ids[user]], ranking))
-    if (suggester := _suggesters.get(graph)) is None:
-        from fofgraph.engines.sparse import Suggester
-
-        suggester = _suggesters[graph] = Suggester(graph)
-    return suggester.suggest(user, ranking)
 
 
 def _from_networkx(graph: nx.Graph, node: Name, ranking: Ranking) -> Suggestions:
@@ -133,18 +109,6 @@ def _from_cypher(
     if not following:
         database.check_schema()
     return Suggestions(user, rows, ranking.score, _reason(user, following, ranking))
-
-
-def _learned_rows(graph: Graph, user: int, ranking: Ranking, model: Model) -> list[Suggestion]:
-    from fofgraph.learning import rank_learned
-
-    [block], ids = rank_learned(graph, model, ranking, range(user, user + 1)), graph.ids
-    columns = zip(block.candidates.tolist(), block.scores.tolist(), block.mutuals.tolist(), strict=True)
-    rows = []
-    for rank, (candidate, score, mutuals) in enumerate(columns, 1):
-        via = tuple(ids[mutual] for mutual in graph.mutuals(user, candidate)[:VIA_SHOWN].tolist())
-        rows.append(Suggestion(ids[user], rank, ids[candidate], score, mutuals, via))
-    return rows
 
 
 def _filled(found: Suggestions, source: Store | Graph, top: int) -> Suggestions:

@@ -1,6 +1,5 @@
 """`add` and `remove`."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
@@ -57,7 +56,7 @@ def _edit(action: Action, kind: Kind, options: EditOptions) -> None:
     say(f"{done} {counted(change.changed, KIND_NOUNS[kind])}{f'; {rest:,} {state}' if rest else ''}.")
 
 
-COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
-    add: ("add follow ana zoe", "add private ben", "add block --from blocks.csv"),
-    remove: ("remove block ana gus", "remove user ben"),
+EXAMPLES = {
+    "add": ("add follow ana zoe", "add private ben", "add block --from blocks.csv"),
+    "remove": ("remove block ana gus", "remove user ben"),
 }

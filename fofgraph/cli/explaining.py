@@ -1,7 +1,6 @@
 """`explain`."""
 
 import json
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated
 
@@ -38,6 +37,4 @@ def explain(
         )
 
 
-COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
-    explain: ("explain ana zoe", "explain ana zoe --score adamic-adar --html why.html")
-}
+EXAMPLES = {"explain": ("explain ana zoe", "explain ana zoe --score adamic-adar --html why.html")}

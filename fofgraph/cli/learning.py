@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -129,7 +129,7 @@ def _ranged(estimate: "Estimate | None", digits: int) -> str:
     return f"{value:.{digits}f} ±{max(high - value, value - low):.{digits}f}"
 
 
-COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
-    evaluate: ("evaluate", "evaluate --from follows.csv --top 20 --format json --plot scores.png"),
-    train: ("train", "train --from follows.csv -o model.txt"),
+EXAMPLES = {
+    "evaluate": ("evaluate", "evaluate --from follows.csv --top 20 --format json --plot scores.png"),
+    "train": ("train", "train --from follows.csv -o model.txt"),
 }

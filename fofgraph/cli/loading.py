@@ -1,6 +1,5 @@
 """`load` and `export`."""
 
-from collections.abc import Callable
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -48,7 +47,7 @@ def export(
         api.export(graph, place, chosen, progress=progress)
 
 
-COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
-    load: ("load follows.csv", "load friends.txt --undirected --case fold", "load follows.csv --neo4j"),
-    export: ("export -o backup.parquet", "export --from graph.gml -o graph.csv"),
+EXAMPLES = {
+    "load": ("load follows.csv", "load friends.txt --undirected --case fold", "load follows.csv --neo4j"),
+    "export": ("export -o backup.parquet", "export --from graph.gml -o graph.csv"),
 }

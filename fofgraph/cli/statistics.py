@@ -1,7 +1,7 @@
 """`stats`."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from fofgraph.api import statistics as api
 from fofgraph.cli.options import ReportFormat, SourceOptions
@@ -37,6 +37,4 @@ def _report(figures: api.Stats) -> Iterator[str]:
     yield from table_lines(("degree", "users by following", "users by followers"), bands)
 
 
-COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
-    stats: ("stats", "stats --from follows.csv --format json")
-}
+EXAMPLES = {"stats": ("stats", "stats --from follows.csv --format json")}

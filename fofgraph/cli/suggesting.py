@@ -1,7 +1,6 @@
 """`suggest` and `suggest-all`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -130,13 +129,13 @@ def _on_spark(
     say(f"Wrote the suggestions to {out}.")
 
 
-COMMANDS: dict[Callable[..., None], tuple[str, ...]] = {
-    suggest: (
+EXAMPLES = {
+    "suggest": (
         "suggest ana --top 10",
         "suggest ana --from follows.csv --score adamic-adar --format json",
         "suggest Ana --label Person --relationship KNOWS --id-property name --undirected",
     ),
-    suggest_all: (
+    "suggest-all": (
         "suggest-all -o suggestions.parquet",
         "suggest-all --write-back",
         "suggest-all --engine spark --from follows/ -o suggestions/",

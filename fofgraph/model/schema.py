@@ -42,6 +42,8 @@ class Schema:
 
     def translate(self, query: str) -> str:
         """A query that is written for fofgraph's own names, in these."""
+        if self == OWN_SCHEMA:
+            return query
         return _OWN_NAMES.sub(lambda match: self._rename(match[0]), query)
 
     def _rename(self, own: str) -> str:
@@ -54,3 +56,6 @@ class Schema:
         if own.startswith("EXISTS"):
             return "true" if self.undirected else own
         return own.removesuffix(">" if self.undirected else "").replace("FOLLOWS", quoted(self.relationship))
+
+
+OWN_SCHEMA = Schema()

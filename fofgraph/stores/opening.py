@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from fofgraph.errors import UsageError
 from fofgraph.model.credentials import Credentials
 from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.schema import Schema
+from fofgraph.model.schema import OWN_SCHEMA, Schema
 from fofgraph.stores.home import Home
 from fofgraph.stores.snapshot import SnapshotStore
 from fofgraph.stores.store import Store
@@ -44,9 +44,9 @@ def open_store(
             "--neo4j sets up this home's own server, but NEO4J_URI or --env-file names another; drop one of them."
         )
     if login or neo4j or place.server_marker.exists():
-        return _open_neo4j(place, login, database, schema or Schema(), offline, progress)
+        return _open_neo4j(place, login, database, schema or OWN_SCHEMA, offline, progress)
     store = SnapshotStore(place, progress)
-    if schema and schema != Schema(undirected=store.settings().undirected) and schema != Schema():
+    if schema and schema != Schema(undirected=store.settings().undirected) and schema != OWN_SCHEMA:
         raise UsageError(
             "--label, --relationship, --id-property and --undirected describe a graph in Neo4j, but the store is "
             "a snapshot; set NEO4J_URI, or pass --undirected to `load`."
@@ -70,7 +70,7 @@ def _open_neo4j(
     from fofgraph.stores.offline import OfflineStore
     from fofgraph.stores.server import OwnServer
 
-    server, read_only = OwnServer(home.server, progress), schema != Schema()
+    server, read_only = OwnServer(home.server, progress), schema != OWN_SCHEMA
     if login is None:
         connection = Connection(server.start, OWN_SERVER, read_only=read_only)
         cache = Cache(home.caches, "own", schema)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -21,6 +22,9 @@ OWN_SERVER = "this home's own server"
 
 Rows = list[list[Any]]
 Stamp = tuple[str, str]  # the database's id, and a mark that moves with every write to it
+
+# With no handler at all, Python prints the driver's errors, which we report ourselves.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Run(Protocol):
@@ -141,6 +145,11 @@ class Connection:
         if code.endswith("DatabaseNotFound"):
             return (
                 f"Neo4j at {self.address} has no database {self._options['database']}; check NEO4J_DATABASE."
+            )
+        if "needs to be restarted" in message:
+            restart = "run `fofgraph db stop`" if self.address == OWN_SERVER else "restart it"
+            return (
+                f"Neo4j at {self.address} has stopped working, as after a full disk; mend that and {restart}."
             )
         cause = message.partition("\n")[0].rstrip(". ")
         return f"Neo4j at {self.address} failed ({cause}); mend that and run the command again."

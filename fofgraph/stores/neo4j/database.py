@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from fofgraph.errors import StoreError
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
-from fofgraph.model.schema import Schema
+from fofgraph.model.schema import OWN_SCHEMA, Schema
 from fofgraph.stores.neo4j.cache import Cache
 from fofgraph.stores.neo4j.connection import Connection, Rows
 from fofgraph.stores.neo4j.meta import Meta, read_meta, writers_lock
@@ -39,7 +39,7 @@ class Database:
     @property
     def loaded_by_fofgraph(self) -> bool:
         """As of the last look."""
-        return self._last_meta is not None and self.schema == Schema()
+        return self._last_meta is not None and self.schema == OWN_SCHEMA
 
     def settings(self, meta: Meta | None) -> Settings:
         meta = meta or _NOT_ASKED
@@ -80,7 +80,7 @@ class Database:
             self.cache.keep(graph, stamp, lambda: self.connection.stamp() == stamp)
             return graph
         # Someone wrote meanwhile. Our own writers can be made to wait; others' commits are seen as they come.
-        with writers_lock(self.connection) if meta and self.schema == Schema() else nullcontext():
+        with writers_lock(self.connection) if meta and self.schema == OWN_SCHEMA else nullcontext():
             graph, _, stamp = self.contents(self._finished_meta())
             self.cache.keep(graph, stamp)
         return graph
@@ -111,7 +111,7 @@ class Database:
         matches = """RETURN EXISTS { MATCH (u:User) WHERE u.id IS NOT NULL },
                             EXISTS { MATCH (:User)-[:FOLLOWS]->(:User) }"""
         [[users, follows]] = self.query(matches)
-        if users and (follows or (self.schema == Schema() and self.meta())):
+        if users and (follows or (self.schema == OWN_SCHEMA and self.meta())):
             return
         [[labels, types, keys]] = self.connection.read(
             """RETURN COLLECT { CALL db.labels() YIELD label

@@ -9,7 +9,7 @@ from fofgraph.model.edits import Edit
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
 from fofgraph.model.ranking import Ranked
-from fofgraph.model.schema import Schema
+from fofgraph.model.schema import OWN_SCHEMA
 from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j import write_back
 from fofgraph.stores.neo4j.database import Database
@@ -142,7 +142,7 @@ class Neo4jStore(Store):
             yield meta
 
     def _check_writable(self) -> None:
-        if self.database.schema != Schema():
+        if self.database.schema != OWN_SCHEMA:
             raise UsageError(
                 "A graph that is named by --label, --relationship, --id-property or --undirected is read-only; "
                 "export it and load that to get one that fofgraph may change."

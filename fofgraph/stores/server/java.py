@@ -106,5 +106,7 @@ def let_go(tether: subprocess.Popen[bytes]) -> None:
 def failure(what: str, log: Path) -> StoreError:
     """An error that quotes the deepest cause in a program's output."""
     causes = re.findall(r"(?:Exception|Error|Caused by): +(.+)", log.read_text("utf-8", "replace"))
+    if shutil.disk_usage(log).free < 2**20:  # in which case the output breaks off before its cause
+        causes.append("the disk is full")
     cause = f" ({printable(causes[-1].strip()[:200])})" if causes else ""
     return StoreError(f"{what}{cause}; see {log}, mend the cause and run this again.")
