@@ -5,7 +5,7 @@ import pytest
 import fofgraph
 from fofgraph.stores.neo4j.connection import check_version
 from tests.support.cli import SAMPLE
-from tests.support.graphs import follows_in, graph_of
+from tests.support.graphs import follows_in, graph_of, rows_in
 
 ENGINES = ["neo4j", "networkx", "sparse", "mapreduce", "neo4j"]  # before and after the cache is current
 
@@ -175,3 +175,11 @@ def test_removing_a_user_leaves_others_data_and_says_so(loaded, cypher, cli):
     assert cypher("MATCH (n {bio: 'hi'})-[r]-() RETURN labels(n), keys(n), type(r)") == [
         [[], ["bio"], "WROTE"]
     ]
+
+
+def test_the_graph_is_read_back_in_parts_of_which_some_are_empty(on_neo4j, monkeypatch):
+    monkeypatch.setattr("fofgraph.stores.neo4j.reading._USERS_A_RECORD", 2)
+    graph = graph_of([*follows_in("a: b c d e f\nb: f"), ("block", "e", "a"), ("dismiss", "c", "d")])
+    with fofgraph.open_store() as store:
+        fofgraph.load(store, graph)
+        assert rows_in(store.database.contents(None).graph) == rows_in(graph)

@@ -94,12 +94,12 @@ def _read_relationships(
     connection: Connection, name: str, nodes: NDArray[np.int64], timed: bool, progress: Progress
 ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
     """The user at the start of each, the node at its end, and its time."""
-    time = "collect(CASE WHEN r.time IS :: INTEGER NOT NULL THEN r.time ELSE $no_time END)" if timed else "[]"
+    time = "CASE WHEN r.time IS :: INTEGER NOT NULL THEN r.time ELSE $no_time END" if timed else "null"
     query = f"""
         UNWIND range(0, size($nodes) - 1) AS i
         MATCH (a) WHERE id(a) = $nodes[i]
         MATCH (a)-[r:{quoted(name)}]->(b)
-        RETURN collect(i * {2**_NODE_BITS} + id(b)), {time}"""
+        RETURN collect(i * {2**_NODE_BITS} + id(b)), collect({time})"""
 
     def read_part(start: int) -> tuple[NDArray[Any], ...]:
         part = nodes[start : start + _USERS_A_RECORD].tolist()
