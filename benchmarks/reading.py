@@ -1,10 +1,10 @@
 """How long `fofgraph load` takes to read a file into the snapshot, beside igraph's `Read_Ncol`.
 
 Every figure is of a whole process, from its start to its exit, with its peak resident memory. fofgraph
-runs three times, each into an empty home, and the median is shown; it also drops repeats, puts the ids in
+runs five times, each into an empty home, and the median is shown; it also drops repeats, puts the ids in
 order and writes the snapshot. igraph runs once, and only reads. The files are in the page cache.
 
-The large graph is the synthetic one, as an edge list of numbers, with text ids, and as adjacency lists.
+The large graph is the synthetic one, as an edge list of numbers, with two kinds of text id, and as adjacency lists.
 The small one is made in the same way with a tenth of the users. All readings of a graph have to agree on
 its numbers of users and follows.
 """
@@ -20,7 +20,7 @@ import polars as pl
 from benchmarks.graphs import synthetic
 from benchmarks.measure import FOFGRAPH, Run, print_table, run_process
 
-RUNS = 3
+RUNS = 5
 IGRAPH = """
 import igraph, sys
 graph = igraph.Graph.Read_Ncol(sys.argv[1], names=True, weights=False, directed=True)
@@ -42,6 +42,15 @@ def as_lists(edges: Path) -> Path:
         lists = pairs.group_by("a", maintain_order=True).agg(pl.col("b").str.join(","))
         lists.write_csv(draft := path.with_suffix(".part"), separator="\t", include_header=False)
         draft.replace(path)
+    return path
+
+
+def with_handles(edges: Path) -> Path:
+    path = edges.with_suffix(".handles.txt")
+    if not path.exists():
+        path.write_bytes(
+            b"user_" + edges.read_bytes().strip().replace(b"\t", b"\tuser_").replace(b"\n", b"\nuser_")
+        )
     return path
 
 
@@ -68,7 +77,8 @@ def main() -> None:
     edges = load(synthetic())
     others = {
         "fofgraph, adjacency lists": load(as_lists(synthetic())),
-        "fofgraph, text ids": load(synthetic(text_ids=True)),
+        "fofgraph, ids like `user_123`": load(with_handles(synthetic())),
+        "fofgraph, ids like `member_123@example.org`": load(synthetic(text_ids=True)),
         "igraph `Read_Ncol`, edge list": read_with_igraph(synthetic()),
     }
     if wrong := {name: other.counts for name, other in others.items() if other.counts != edges.counts}:

@@ -190,7 +190,7 @@ def main(name, arrays, top, threads):
     contender, options = CONTENDERS[name], (int(top), int(threads))
     contender(np.array([0, 1, 2, 2]), np.array([1, 2], np.int32), *options)()  # imports and compiles
     run, times = contender(*np.load(arrays).values(), *options), []
-    while sum(times) < 2 and len(times) < 10:
+    while sum(times) < 2 and len(times) < 100:
         answer = None  # so that two are never held
         seconds, answer = timed(run)
         times.append(seconds)

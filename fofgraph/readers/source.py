@@ -21,7 +21,7 @@ from fofgraph.readers.part import Request
 Batch = TypeVar("Batch")
 
 HEAD_BYTES = 2**18
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**24
 MAX_DOCUMENT_BYTES = 2**30  # for the formats that have to be parsed whole
 
 _COMPRESSIONS = {
