@@ -8,12 +8,12 @@ from typer import Argument, Option, Typer
 
 from fofgraph.cli.options import EnvFile, ReportFormat, examples, text_option
 from fofgraph.cli.terminal import TerminalProgress, say, write_lines
-from fofgraph.model.schema import QUERY_FOLDER
+from fofgraph.model.schema import query_names
 from fofgraph.stores.opening import open_store
 
 app = Typer(help="Run this home's own Neo4j server, and open Neo4j Browser.", no_args_is_help=True)
 
-_QUERIES = ", ".join(sorted(file.stem for file in QUERY_FOLDER.glob("*.cypher")))
+_QUERIES = ", ".join(query_names())
 
 
 @app.command(epilog=examples("db start"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from fofgraph.api import learning as api
-from fofgraph.cli.options import Out, ReportFormat, SourceOptions, text_option
+from fofgraph.cli.options import Out, ReportFormat, SourceOptions, Threads, text_option
 from fofgraph.cli.terminal import TerminalProgress, say, table_lines, write_lines
 from fofgraph.errors import OutputError, UsageError
 from fofgraph.learning.plot import TITLES, blank_figure, image_format
@@ -24,7 +24,6 @@ Split = Annotated[
     SplitBy | None, Option(help="Which follows to hide; by default, by time where there are times.")
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
-Threads = Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")]
 
 
 def evaluate(

@@ -30,6 +30,7 @@ EnvFile = Annotated[
     Path | None, text_option("FILE", "A file that sets NEO4J_URI and the login, such as Aura's.")
 ]
 Out = Annotated[Path | None, text_option("FILE", "Write here instead of to stdout.", "-o", "--output")]
+Threads = Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")]
 ScoreOption = Annotated[Score, Option(help="What to rank by.")]
 ModelOption = Annotated[Path | None, text_option("FILE", "The learned score's model, if not the home's.")]
 ReportFormat = Annotated[Literal["table", "json"], Option(help="For people or for programs.")]

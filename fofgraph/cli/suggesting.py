@@ -9,7 +9,7 @@ from typer import Argument, Option
 from fofgraph.api import everyone, pages
 from fofgraph.api import suggesting as api
 from fofgraph.api.results import Suggestions
-from fofgraph.cli.options import Html, Out, RankingOptions, SourceOptions, text_option
+from fofgraph.cli.options import Html, Out, RankingOptions, SourceOptions, Threads, text_option
 from fofgraph.cli.terminal import TerminalProgress, destination, say, table_lines, write_lines, write_page
 from fofgraph.errors import UsageError
 from fofgraph.model.ranking import Ranking, Suggestion
@@ -68,7 +68,7 @@ def suggest_all(
         Option(help="By default, the ending of -o, or csv."),
     ] = None,
     write_back: Annotated[bool, Option("--write-back", help="Store SHOULD_FOLLOW in Neo4j.")] = False,
-    threads: Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")] = None,
+    threads: Threads = None,
     master: Annotated[str | None, text_option("URL", "The Spark master; by default, this machine.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Let Spark replace the output folder.")] = False,
 ) -> None:

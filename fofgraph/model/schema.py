@@ -16,6 +16,10 @@ _OWN_NAMES = re.compile(
 )
 
 
+def query_names() -> list[str]:
+    return sorted(file.stem for file in QUERY_FOLDER.glob("*.cypher"))
+
+
 @cache
 def query_text(name: str) -> str:
     return (QUERY_FOLDER / f"{name}.cypher").read_text(encoding="utf-8")

@@ -7,15 +7,11 @@ from urllib.parse import quote, urlencode
 
 from fofgraph.errors import UsageError
 from fofgraph.model.credentials import Credentials
-from fofgraph.model.schema import QUERY_FOLDER, query_text
+from fofgraph.model.schema import query_names, query_text
 
 Values = Mapping[str, str | int]
 
 _EXAMPLE = re.compile(r"^// :param (.+)\n", re.MULTILINE)
-
-
-def query_names() -> list[str]:
-    return sorted(file.stem for file in QUERY_FOLDER.glob("*.cypher"))
 
 
 def example_values(name: str) -> dict[str, str | int]:
