@@ -22,7 +22,7 @@ class Cli:
         self._capfd = capfd
 
     def __call__(self, *arguments, code=0):
-        from fofgraph.cli import run
+        from fofgraph.cli.app import run
 
         self._capfd.readouterr()
         try:
