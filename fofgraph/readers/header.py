@@ -8,6 +8,9 @@ from fofgraph.readers.part import Request, shown
 
 TITLE_ROWS = 30
 
+_ROWS_TO_COMPARE = 5  # with fewer, a real first follow stands out too often
+_FOLLOWER_ELSEWHERE = "seguidor(?:a|es)?|seguace|abonn(?:e|é)s?|suiveur|abonnent|volger|takip[cç]i|pengikut"
+
 
 def is_number(cell: str) -> bool:
     return re.fullmatch("-?[0-9]+", cell) is not None
@@ -53,10 +56,20 @@ def _words_over_numbers(row: list[str], below: Rows) -> bool:
     return fits and len(worded) >= 2 and not any(map(is_number, row)) and _ids(below).isdisjoint(row)
 
 
-def _refuse_half_named(request: Request, row: list[str], below: Rows) -> None:
-    """If `vip,follower` is a header, its rows run backwards."""
-    telling = any(name.is_known and "follow" in name.core for name in map(name_of, row))
-    if len(row) == 2 and telling and _ids(below).isdisjoint(row):
+def _look(cell: str) -> tuple[bool, bool]:
+    return bool(re.search("[0-9@]", cell)), cell.islower()
+
+
+def _refuse_unknown_names(request: Request, row: list[str], below: Rows) -> None:
+    """If `vip,follower` or `Seguido,Seguidor` is a header, its rows run backwards."""
+    telling = any(
+        (name.is_known and "follow" in name.core) or re.fullmatch(_FOLLOWER_ELSEWHERE, name.core)
+        for name in map(name_of, row)
+    )
+    looks = {*map(_look, row)}
+    words = len(below) >= _ROWS_TO_COMPARE and not any(numbered for numbered, _ in looks)
+    odd = words and looks.isdisjoint(map(_look, _ids(below)))
+    if len(row) == 2 and (telling or odd) and _ids(below).isdisjoint(row):
         raise request.refusal(
             f"starts with {shown(row[0])} and {shown(row[1])}, which may be names of columns or users; "
             "give --header or --no-header"
@@ -104,7 +117,7 @@ def header_place(request: Request, rows: Rows, lines: list[int]) -> int | None:
             return place
     if request.reading.header:
         return 0
-    _refuse_half_named(request, rows[0], rows[1:])
+    _refuse_unknown_names(request, rows[0], rows[1:])
     return None
 
 
