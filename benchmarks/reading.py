@@ -1,8 +1,8 @@
 """How long `fofgraph load` takes to read a file into the snapshot, beside igraph's `Read_Ncol`.
 
-Every figure is of a whole process, from its start to its exit, with its peak resident memory. fofgraph
-runs five times, each into an empty home, and the median is shown; it also drops repeats, puts the ids in
-order and writes the snapshot. igraph runs once, and only reads. The files are in the page cache.
+Every figure is of a whole process, from its start to its exit, with its peak resident memory. The files take
+turns, eleven times, each into an empty home, and the median is shown. fofgraph also drops repeats, puts the ids
+in order and writes the snapshot. igraph runs once, and only reads. The files are in the page cache.
 
 The large graph is the synthetic one, as an edge list of numbers, with two kinds of text id, and as adjacency lists.
 The small one is made in the same way with a tenth of the users. All readings of a graph have to agree on
@@ -17,10 +17,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from benchmarks.graphs import synthetic
+from benchmarks.graphs import UNTUNED_SEED, synthetic
 from benchmarks.measure import FOFGRAPH, Run, print_table, run_process
 
-RUNS = 5
+RUNS = 11
 IGRAPH = """
 import igraph, sys
 graph = igraph.Graph.Read_Ncol(sys.argv[1], names=True, weights=False, directed=True)
@@ -55,11 +55,11 @@ def with_handles(edges: Path) -> Path:
 
 
 def load(path: Path) -> Reading:
-    with tempfile.TemporaryDirectory() as scratch:
-        homes = [{"FOFGRAPH_HOME": f"{scratch}/{number}", "NEO4J_URI": ""} for number in range(RUNS)]
-        runs = sorted(run_process(FOFGRAPH, "load", path, env=home) for home in homes)
-        stats = json.loads(run_process(FOFGRAPH, "stats", "--format", "json", env=homes[0]).stdout)
-    return Reading(runs[RUNS // 2], (stats["users"], stats["follows"]))
+    with tempfile.TemporaryDirectory() as folder:
+        home = {"FOFGRAPH_HOME": folder, "NEO4J_URI": ""}
+        run = run_process(FOFGRAPH, "load", path, env=home)
+        stats = json.loads(run_process(FOFGRAPH, "stats", "--format", "json", env=home).stdout)
+    return Reading(run, (stats["users"], stats["follows"]))
 
 
 def read_with_igraph(path: Path) -> Reading:
@@ -74,21 +74,22 @@ def row(name: str, reading: Reading, base: Reading) -> tuple[str, ...]:
 
 
 def main() -> None:
-    edges = load(synthetic())
-    others = {
-        "fofgraph, adjacency lists": load(as_lists(synthetic())),
-        "fofgraph, ids like `user_123`": load(with_handles(synthetic())),
-        "fofgraph, ids like `member_123@example.org`": load(synthetic(text_ids=True)),
-        "igraph `Read_Ncol`, edge list": read_with_igraph(synthetic()),
+    edges = synthetic(seed=UNTUNED_SEED)
+    files = {
+        "fofgraph, edge list": edges,
+        "fofgraph, adjacency lists": as_lists(edges),
+        "fofgraph, ids like `user_123`": with_handles(edges),
+        "fofgraph, ids like `member_123@example.org`": synthetic(seed=UNTUNED_SEED, text_ids=True),
+        "fofgraph, edge list of 40,000 users": synthetic(40_000, UNTUNED_SEED),
     }
-    if wrong := {name: other.counts for name, other in others.items() if other.counts != edges.counts}:
-        raise SystemExit(f"The edge list gave {edges.counts} users and follows, but: {wrong}")
-    header = ["Follows", "Time", "Ratio to the first", "Peak memory"]
-    readings = {"fofgraph, edge list": edges, **others}
-    print_table(["Reader", *header], (row(name, each, edges) for name, each in readings.items()))
-
-    small = load(synthetic(40_000))
-    print_table(["Growth", *header], [row("40,000 users", small, small), row("400,000 users", edges, small)])
+    rounds = [[load(path) for path in files.values()] for _ in range(RUNS)]
+    medians = [sorted(runs)[RUNS // 2] for runs in zip(*rounds, strict=True)]
+    igraph = read_with_igraph(edges)
+    if len(counts := {reading.counts for reading in [*medians[:-1], igraph]}) > 1:
+        raise SystemExit(f"The readers disagree on the numbers of users and follows: {counts}")
+    readings = dict(zip(files, medians, strict=True)) | {"igraph `Read_Ncol`, edge list": igraph}
+    header = ["Reader", "Follows", "Time", "Ratio to the first", "Peak memory"]
+    print_table(header, (row(name, each, medians[0]) for name, each in readings.items()))
 
 
 if __name__ == "__main__":

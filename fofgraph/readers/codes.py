@@ -2,6 +2,10 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
+
+from fofgraph.model.links import Numbers
+from fofgraph.model.threads import map_in_order
 
 CODE = pl.Int32  # apart from UInt32, which is for ids that are numbers themselves
 
@@ -9,49 +13,68 @@ _SLOTS_PER_ID = 8  # at least
 _WORTH_CACHING = 50_000  # ids
 
 
-class Codes:
-    """Polars' categories, behind a cache.
+class Cache:
+    """Guesses a whole column's codes from hashes and then compares the text, so a wrong guess is only a miss.
 
-    Polars finds ids one by one, and waits for memory at each. The cache guesses a whole column's codes
-    from hashes and then compares the text, so the waits overlap and a wrong guess is only a miss.
+    Polars' categories find ids one by one, and wait for memory at each. Here the waits overlap.
     """
+
+    def __init__(self, names: pl.Series) -> None:
+        self.names = names.rechunk()
+        self._slots = np.zeros(1 << (len(names) * _SLOTS_PER_ID).bit_length(), np.uint32)
+        # Backwards, so that a slot goes to the id that came first, which is likelier to be popular.
+        places, codes = self._places(self.names)[::-1], np.arange(len(names))[::-1]
+        self._slots[places] = codes
+        ousted = self._slots[places] != codes
+        self._slots[places[ousted] ^ 1] = codes[ousted]  # next door, unless that has an id of its own
+        self._slots[places] = codes
+
+    def find(self, ids: pl.Series) -> tuple[Numbers, Numbers, pl.Series]:
+        """The codes, the rows where those are wrong, and the ids in those rows."""
+        places = self._places(ids)
+        codes = self._slots.take(places)
+        rows, missed = self._wrong(ids, codes)
+        codes[rows] = self._slots.take(places[rows] ^ 1)
+        again, missed = self._wrong(missed, codes[rows])
+        return codes, rows[again], missed
+
+    def _places(self, ids: pl.Series) -> NDArray[np.int64]:
+        return ids.hash().to_numpy().view(np.int64) & (len(self._slots) - 1)
+
+    def _wrong(self, ids: pl.Series, codes: Numbers) -> tuple[Numbers, pl.Series]:
+        wrong = ids != self.names.gather(pl.Series(codes))
+        return wrong.arg_true().to_numpy(), ids.filter(wrong)
+
+
+class Codes:
+    """Polars' categories, behind a cache."""
 
     def __init__(self) -> None:
         self.names = pl.Series(dtype=pl.String)  # by code
         self._dtype = pl.Categorical(pl.Categories.random())
         self._keep = pl.Series(dtype=self._dtype)  # categories last only as long as some column has them
-        self._cached = self.names
-        self._slots = pl.Series(dtype=CODE)
+        self._cache = Cache(self.names)
         self._misses = 0
 
     def encode(self, ids: pl.DataFrame) -> tuple[list[pl.Series], pl.Series]:
         """Columns of text without nulls as codes, and the ids that had none before."""
-        columns = self._through_cache(ids) if len(self._cached) else [*map(self._look_up, ids)]
-        count = max(int(column.to_numpy().max()) + 1 for column in columns)
+        columns = self._through_cache(ids) if len(self._cache.names) else [*map(self._look_up, ids)]
+        count = max(int(column.max()) + 1 for column in columns)
         codes = pl.int_range(len(self.names), count, dtype=pl.UInt32)
         fresh = pl.select(codes.cat.to(self._dtype).cast(pl.String)).to_series()
         self.names = pl.concat([self.names, fresh], rechunk=False)
-        # Building the cache costs about as much as missing every id once.
-        if self._misses > len(self.names) > max(len(self._cached), _WORTH_CACHING):
-            self._build_cache()
-        return columns, fresh
+        # Building the cache costs about as much as missing a quarter of the ids.
+        if 4 * self._misses > len(self.names) > max(len(self._cache.names), _WORTH_CACHING):
+            self._cache, self._misses = Cache(self.names), 0
+        named = zip(ids.columns, columns, strict=True)
+        return [pl.Series(name, column.view(np.int32)) for name, column in named], fresh
 
-    def _look_up(self, ids: pl.Series) -> pl.Series:
+    def _look_up(self, ids: pl.Series) -> Numbers:
         self._misses += len(ids)
-        return ids.cast(self._dtype).to_physical().cast(CODE)
+        return ids.cast(self._dtype).to_physical().to_numpy()
 
-    def _build_cache(self) -> None:
-        self._cached = self.names = self.names.rechunk()
-        slots = np.zeros(1 << (len(self.names) * _SLOTS_PER_ID).bit_length(), np.int32)
-        # Backwards, so that a slot goes to the id that came first, which is likelier to be popular.
-        slots[(self.names.hash() & (len(slots) - 1)).to_numpy()[::-1]] = np.arange(len(self.names))[::-1]
-        self._slots, self._misses = pl.Series(slots), 0
-
-    def _through_cache(self, ids: pl.DataFrame) -> list[pl.Series]:
-        slots = ids.select((pl.all().hash() & (len(self._slots) - 1)).cast(pl.UInt32))
-        guesses = slots.select(pl.lit(self._slots).gather(name).alias(name) for name in ids.columns)
-        wrong = ids.select(pl.col(guess.name) != pl.lit(self._cached).gather(guess) for guess in guesses)
-        return [
-            guess.scatter(missed, self._look_up(column.gather(missed)))
-            for column, guess, missed in zip(ids, guesses, map(pl.Series.arg_true, wrong), strict=True)
-        ]
+    def _through_cache(self, ids: pl.DataFrame) -> list[Numbers]:
+        found = [*map_in_order(self._cache.find, ids, None)]
+        for codes, rows, missed in found:
+            codes[rows] = self._look_up(missed)
+        return [codes for codes, *_ in found]

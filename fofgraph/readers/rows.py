@@ -15,7 +15,7 @@ from fofgraph.readers.export import rows_by_kind, rows_of_no_kind, with_settings
 from fofgraph.readers.frames import roles_in
 from fofgraph.readers.part import Part, Request
 from fofgraph.readers.times import is_blank, seconds_of
-from fofgraph.readers.valid import as_integers, id_fault, tidied
+from fofgraph.readers.valid import all_valid, as_integers, id_fault, tidied
 
 SAMPLE_PAIRS = 5
 
@@ -84,8 +84,7 @@ class Collector:
         if any(ids.null_count().row(0)):
             return None
         columns, fresh = self._codes.encode(ids.cast(pl.String))
-        flawed = (tidied(pl.first(), part) != pl.first()) | id_fault(pl.first(), part).is_not_null()
-        self._spotless = not fresh.to_frame().select(flawed.any()).item()
+        self._spotless = all_valid(fresh, part)
         return columns if self._spotless else None
 
     def _without_bad_rows(self, request: Request, part: Part, batch: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,8 @@ from fofgraph.readers.part import Part
 
 # An id with a line break and a separator in it is rows that a stray quote has swallowed.
 _SWALLOWED = r"\n.*[,;|\t]|[,;|\t].*\n"
+# Most names and addresses, which no rule here objects to. One pattern is far quicker than all the rules.
+_PLAIN = r"^[A-Za-z_@][!-~]*$"
 
 
 def tidied(ids: pl.Expr, part: Part) -> pl.Expr:
@@ -41,6 +43,13 @@ def id_fault(ids: pl.Expr, part: Part) -> pl.Expr:
         (plain and part.is_delimited, holds(_SWALLOWED), pl.lit("a quote is not closed")),
     ]
     return pl.coalesce(pl.when(bad).then(cause) for applies, bad, cause in checks if applies)
+
+
+def all_valid(ids: pl.Series, part: Part) -> bool:
+    """Whether no id has to be tidied or refused."""
+    others = ids.filter(~ids.str.contains(_PLAIN) | (ids.str.len_bytes() > MAX_ID_BYTES))
+    flawed = (tidied(pl.first(), part) != pl.first()) | id_fault(pl.first(), part).is_not_null()
+    return not len(others) or not others.to_frame().select(flawed.any()).item()
 
 
 def as_integers(ids: pl.Series) -> pl.Series | None:
