@@ -12,10 +12,11 @@ WITH [f IN followed WHERE f <> me AND NOT f:Private AND NOT f IN blocked] AS cou
      followed + blocked + COLLECT { MATCH (me)-[:DISMISSED]->(d) RETURN d } + me AS excluded
 // A subquery, or each candidate's row would be charged the memory of these two lists.
 CALL (counted, excluded) {
-  UNWIND counted AS f
-  // DISTINCT, so that a follow stored twice counts once.
-  CALL (f) { MATCH (f)-[:FOLLOWS]->(c) RETURN DISTINCT c }
-  WITH c, collect(f) AS through
+  UNWIND range(0, size(counted) - 1) AS i
+  WITH i, counted[i] AS f ORDER BY i
+  MATCH (f)-[:FOLLOWS]->(c)
+  // DISTINCT, so that a follow stored twice counts once. On sorted values it needs no set.
+  WITH c, collect(DISTINCT i) AS through
   // Sorting first lets the filter and the tie-break stop at the cut, so only the leaders are read.
   WITH c, through, size(through) AS mutuals
   ORDER BY mutuals DESC
@@ -26,4 +27,4 @@ CALL (counted, excluded) {
   ORDER BY mutuals DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate
   LIMIT toInteger($top)
 }
-RETURN candidate, mutuals AS score, mutuals, [f IN through[..3] | toString(f.id)] AS via
+RETURN candidate, mutuals AS score, mutuals, [i IN through[..3] | toString(counted[i].id)] AS via
