@@ -1,12 +1,12 @@
 """Picks, from the thousands of accounts that the walks reach, the few that the model will judge."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.learning.compiling import cached, compiled
 from fofgraph.learning.tally import (
     FOLLOWED,
     FRESH,
@@ -34,6 +34,7 @@ from fofgraph.learning.walks import (
     audience,
     take_walks,
 )
+from fofgraph.model.compiling import compiled, entry_point
 
 SHORTLIST = 120
 BLOCK_ROWS = 20_000
@@ -94,7 +95,7 @@ def _shortlist(terrain: Terrain, user: int, tally: Tally, min_mutuals: int, most
     return strongest(tally, promise, most)[0]
 
 
-@cached
+@partial(entry_point, allocates=True)
 def _fill(lists: Shortlists, terrain: Terrain, tally: Tally, min_mutuals: int, most: int) -> None:
     for index, user in enumerate(lists.users):
         likeness = take_walks(terrain, user, tally)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.learning.compiling import compiled, inlined
 from fofgraph.learning.terrain import Steps
+from fofgraph.model.compiling import at, compiled, inlined
 
 Accounts = NDArray[np.int32]
 Weights = NDArray[np.float32]
@@ -84,35 +84,47 @@ def _allowance(steps: Steps, sources: Accounts, budget: Whole) -> int:
     return allowance
 
 
+@inlined
+def _step(tally: Tally, walk: Whole, steps: Steps, source: int, weight: Any, first: int, stride: int) -> None:
+    """Along every so many of the source's links. This is `reach` without its branch, which is hard to predict."""
+    links, taken, sums = degree(steps, source), tally.marks[TAKEN], tally.sums[walk]
+    shared, damped = np.float32(weight / links), np.float32(weight / np.sqrt(links))
+    for link in range(steps.offsets[source] + first, steps.offsets[source + 1], stride):
+        account = np.uint32(steps.targets[at(link)])
+        new = int(tally.places[account] == 0)
+        taken += new
+        place = at(tally.places[account] | (taken & -new))
+        tally.places[account], tally.accounts[place] = place, account
+        sums[place, PLAIN] += weight
+        sums[place, SHARED] += shared
+        sums[place, SHARP] += damped * weight * weight
+        sums[place, FRESH] += damped * steps.freshness[at(link)]
+    tally.marks[TAKEN] = taken
+
+
+@inlined
+def _note_peaks(tally: Tally, walk: Whole) -> None:
+    sums = tally.sums[walk]
+    plain = shared = sharp = fresh = np.float32(0)
+    for place in range(tally.marks[FOLLOWED] + 1, tally.marks[TAKEN] + 1):
+        plain, shared = max(plain, sums[at(place), PLAIN]), max(shared, sums[at(place), SHARED])
+        sharp, fresh = max(sharp, sums[at(place), SHARP]), max(fresh, sums[at(place), FRESH])
+    for kind, peak in enumerate((plain, shared, sharp, fresh)):
+        tally.peaks[walk, kind] = peak
+
+
 @compiled
 def spread(
     tally: Tally, walk: Whole, steps: Steps, sources: Accounts, weights: Weights, budget: Whole
 ) -> None:
     """Steps from each source. Over budget, the longest lists are thinned evenly: hubs say the least."""
-    places, accounts, marks, sums = tally.places, tally.accounts, tally.marks, tally.sums[walk]
-    allowance, followed = _allowance(steps, sources, budget), marks[FOLLOWED]
-    targets, freshness = steps.targets, steps.freshness
-    top_plain = top_shared = top_sharp = top_fresh = np.float32(0)  # quicker here than in `peaks`
+    allowance = _allowance(steps, sources, budget)
     for index, source in enumerate(sources):
         links, weight = degree(steps, source), weights[index]
-        if links == 0 or weight == 0:
-            continue
-        stride = 1 + (links - 1) // allowance
-        shared, damped = np.float32(weight / links), np.float32(weight / np.sqrt(links))
-        for link in range(steps.offsets[source] + index % stride, steps.offsets[source + 1], stride):
-            place = np.uint32(reach(places, accounts, marks, targets[link]))
-            sums[place, PLAIN] += weight
-            sums[place, SHARED] += shared
-            sums[place, SHARP] += damped * weight * weight
-            sums[place, FRESH] += damped * freshness[link]
-            if place > followed:
-                top_plain, top_shared = (
-                    max(top_plain, sums[place, PLAIN]),
-                    max(top_shared, sums[place, SHARED]),
-                )
-                top_sharp, top_fresh = max(top_sharp, sums[place, SHARP]), max(top_fresh, sums[place, FRESH])
-    for kind, peak in enumerate((top_plain, top_shared, top_sharp, top_fresh)):
-        tally.peaks[walk, kind] = peak
+        if links and weight:
+            stride = 1 + (links - 1) // allowance
+            _step(tally, walk, steps, source, weight, index % stride, stride)
+    _note_peaks(tally, walk)
 
 
 @compiled

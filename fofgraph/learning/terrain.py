@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from fofgraph.learning.splits import keep_follows, public_part
+from fofgraph.model.compiling import frozen
 from fofgraph.model.graph import NO_TIME, Graph
 from fofgraph.model.links import Links
 
@@ -71,8 +72,8 @@ def _survey(graph: Graph) -> Survey:
         backward=backward,
         barred=_steps(graph.blocked),
         dismissed=_steps(graph.dismissals),
-        unsuggestable=_frozen(graph.unsuggestable, np.bool_),
-        popular=_frozen(_popular(profiles, graph), np.int32),
+        unsuggestable=frozen(graph.unsuggestable, np.bool_),
+        popular=frozen(_popular(profiles, graph), np.int32),
         undirected=bool(graph.undirected),
     )
     if own is public:
@@ -80,17 +81,10 @@ def _survey(graph: Graph) -> Survey:
     return Survey(terrain, profiles, _profiles(terrain.own, terrain.own if graph.undirected else backward))
 
 
-def _frozen(array: NDArray[Any], dtype: type) -> NDArray[Any]:
-    """Read-only like a snapshot's arrays, so that Numba compiles one version for both."""
-    view: NDArray[Any] = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
-
-
 def _steps(links: Links, freshness: NDArray[Any] | None = None) -> Steps:
     freshness = np.zeros(len(links), np.float32) if freshness is None else freshness
     return Steps(
-        _frozen(links.offsets, np.int64), _frozen(links.targets, np.int32), _frozen(freshness, np.float32)
+        frozen(links.offsets, np.int64), frozen(links.targets, np.int32), frozen(freshness, np.float32)
     )
 
 

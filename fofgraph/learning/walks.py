@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fofgraph.learning.compiling import compiled
 from fofgraph.learning.tally import (
     BARRED,
     FOLLOWED,
@@ -21,6 +20,7 @@ from fofgraph.learning.tally import (
     strongest,
 )
 from fofgraph.learning.terrain import Steps, Terrain
+from fofgraph.model.compiling import compiled
 
 WALKS = (
     "mutuals",  # u → f → c

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.engines.sparse.compiling import at, entry_point
 from fofgraph.engines.sparse.hubs import NO_HUBS, choose_hubs
 from fofgraph.engines.sparse.kernel import limits, rank
 from fofgraph.engines.sparse.layout import Rows, Scratch, Tables
 from fofgraph.errors import UsageError
+from fofgraph.model.compiling import at, entry_point
 from fofgraph.model.graph import Network
 from fofgraph.model.progress import SILENT, Progress
 from fofgraph.model.ranking import Ranked, Ranking

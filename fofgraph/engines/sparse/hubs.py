@@ -8,7 +8,6 @@ hubs: usually too few to matter.
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.engines.sparse.compiling import at, inlined
 from fofgraph.engines.sparse.instructions import count_bits, lowest_bit
 from fofgraph.engines.sparse.layout import (
     COUNT,
@@ -22,6 +21,7 @@ from fofgraph.engines.sparse.layout import (
     tag,
 )
 from fofgraph.engines.sparse.selecting import sort_best
+from fofgraph.model.compiling import at, inlined
 from fofgraph.model.graph import Network
 
 NO_HUBS = np.empty(0, np.int64)

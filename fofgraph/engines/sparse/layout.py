@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.engines.sparse.compiling import at, inlined
 from fofgraph.engines.sparse.instructions import LANES
 from fofgraph.errors import UsageError
+from fofgraph.model.compiling import at, frozen, inlined
 from fofgraph.model.graph import Network
 from fofgraph.model.links import Links
 from fofgraph.model.scores import FORMULA_SCORES, ONE, WEIGHTED_SCORES, Score, mutual_weights
@@ -99,13 +99,6 @@ class Rows(NamedTuple):
         if score == "common":
             return self.mutuals[:rows]
         return self.keys[:rows].view(np.float64) if score == "jaccard" else self.keys[:rows] / ONE
-
-
-def frozen(values: Any, dtype: Any) -> NDArray[Any]:
-    """A read-only view, so that memory maps and ordinary arrays share one compiled signature."""
-    view = np.ascontiguousarray(values, dtype).view()
-    view.flags.writeable = False
-    return view
 
 
 def _lists(links: Links) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.engines.sparse.compiling import at, entry_point, inlined
-from fofgraph.engines.sparse.layout import COUNT, Rows, Scratch, Tables, frozen
+from fofgraph.engines.sparse.layout import COUNT, Rows, Scratch, Tables
+from fofgraph.model.compiling import at, entry_point, frozen, inlined
 from fofgraph.model.ids import Ids
 from fofgraph.model.ranking import VIA_SHOWN
 
