@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fofgraph.learning.model import Model, lightgbm
+from fofgraph.learning.model import Model
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import SILENT, Progress
 from fofgraph.model.ranking import Ranked, Ranking
@@ -25,7 +25,6 @@ def rank_learned(
     from fofgraph.learning.ranker import rank_each
 
     model.check_fits(graph)
-    lightgbm()
     span = range(graph.users)[slice(None) if users is None else slice(users.start, users.stop)]
     return rank_each(
         graph, model, ranking, np.arange(span.start, span.stop, dtype=np.int32), threads, progress

@@ -29,7 +29,7 @@ TREES = 150
 BOOSTING = {
     "objective": "binary",
     "learning_rate": 0.08,
-    "num_leaves": 24,
+    "num_leaves": 24,  # up to forest.MOST_LEAVES
     "min_data_in_leaf": 50,
     "feature_fraction": 0.4,
     "lambda_l2": 10,

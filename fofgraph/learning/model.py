@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fofgraph.errors import InputError, SetupError
 from fofgraph.model.graph import Graph
 from fofgraph.output.destination import Destination, opened
+
+if TYPE_CHECKING:
+    from fofgraph.learning.forest import Forest
 
 MAGIC = b"fofgraph-model"
 FORMAT = 1  # rises whenever a feature changes its meaning
@@ -29,14 +32,14 @@ def lightgbm() -> Any:
         import lightgbm
     except (ImportError, OSError) as error:
         raise SetupError(
-            f"The learned score needs LightGBM, which did not load ({error}); "
+            f"Training needs LightGBM, which did not load ({error}); "
             'run `pip install ".[learned]"` in a clone of fofgraph.'
         ) from error
     return lightgbm
 
 
 def _first_line(body: bytes) -> bytes:
-    """Has a checksum because LightGBM can crash on damaged trees."""
+    """Has a checksum, because damaged trees would still give scores."""
     return b"%s %d %s" % (MAGIC, FORMAT, sha256(body).hexdigest().encode())
 
 
@@ -71,8 +74,10 @@ class Model:
             file.write(_first_line(body) + b"\n" + body)
 
     @cached_property
-    def booster(self) -> Any:
-        return lightgbm().Booster(model_str=self.trees)
+    def forest(self) -> Forest:
+        from fofgraph.learning.forest import Forest
+
+        return Forest(self.trees)
 
     def check_fits(self, graph: Graph) -> None:
         if self.undirected != graph.undirected:

@@ -19,9 +19,7 @@ from fofgraph.model.threads import map_in_order
 
 def _rank_block(surveyed: Survey, model: Model, ranking: Ranking, most: int, users: Accounts) -> Ranked:
     lists = shortlists(surveyed.terrain, users, most, ranking.min_mutuals or 0)
-    columns = features(lists, surveyed)
-    table = np.column_stack([columns[name] for name in model.booster.feature_name()])
-    scores = model.booster.predict(table, num_threads=1) if len(table) else np.empty(0)
+    scores = model.forest.scores(features(lists, surveyed))
     top = ranking.top or most
     order = np.lexsort((lists.candidates, -scores, lists.by_row(np.arange(len(users)))))
     best = order[np.arange(len(order)) - lists.by_row(lists.offsets[:-1]) < top]

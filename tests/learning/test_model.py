@@ -1,5 +1,7 @@
 import sys
 
+import lightgbm
+import numpy as np
 import pytest
 
 from fofgraph import InputError, OutputError, SetupError
@@ -66,8 +68,28 @@ def test_another_kind_of_graph_is_refused(model_for, trained_on, undirected, com
         rank_learned(graph_of(community_rows(), undirected), model_for(**trained_on), Ranking())
 
 
-def test_without_lightgbm_the_error_says_how_to_get_it(model_for, monkeypatch):
-    model = model_for()
+def test_only_training_needs_lightgbm(model_for, monkeypatch):
+    model, graph = model_for(), graph_of(community_rows())
     monkeypatch.setitem(sys.modules, "lightgbm", None)
+    assert len(next(rank_learned(graph, model, Ranking())).candidates)
     with pytest.raises(SetupError, match=r'pip install "\.\[learned\]"'):
-        rank_learned(graph_of(community_rows()), model, Ranking())
+        fit(graph, "random", 0, 1, SILENT)
+
+
+def test_the_forest_gives_the_scores_of_lightgbm_also_at_each_threshold(model_for):
+    model = model_for(timed=True)
+    booster, random = lightgbm.Booster(model_str=model.trees), np.random.default_rng(0)
+    splits = booster.trees_to_dataframe().groupby("split_feature")["threshold"].agg(list)
+    columns = {}
+    for name in booster.feature_name():
+        thresholds = np.float32(splits.get(name, [0]))
+        columns[name] = random.choice([*thresholds, *np.nextafter(thresholds, np.float32(9e9)), 0], 1500)
+    expected = booster.predict(np.column_stack([*columns.values()]))
+    assert len(set(expected)) > 1000
+    assert model.forest.scores(columns) == pytest.approx(expected, rel=1e-14)
+
+
+def test_a_tree_may_be_one_leaf():
+    rows = lightgbm.Dataset(np.zeros((4, 1)), [0, 0, 0, 1], feature_name=["flat"])
+    trees = lightgbm.train({"objective": "binary", "verbosity": -1}, rows, 1).model_to_string()
+    assert Model(trees, False, False).forest.scores({"flat": np.zeros(1)}) == pytest.approx([1 / 4])
