@@ -23,7 +23,8 @@ def imports():
                 yield from ((module, tuple(f"{prefix}{alias.name}".split("."))) for alias in node.names)
 
 
-OWN = [(module, name) for module, name in imports() if name[0] == "fofgraph"]
+IMPORTS = list(imports())
+OWN = [(module, name) for module, name in IMPORTS if name[0] == "fofgraph"]
 
 
 def test_imports_point_down():
@@ -43,7 +44,7 @@ def test_the_reference_takes_only_data_types_from_the_rest():
 
 
 def test_only_the_command_line_knows_typer_and_rich():
-    assert {module[1] for module, name in imports() if name[0] in ("typer", "rich")} == {"cli"}
+    assert {module[1] for module, name in IMPORTS if name[0] in ("typer", "rich")} == {"cli"}
 
 
 @pytest.mark.parametrize(

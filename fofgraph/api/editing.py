@@ -11,7 +11,7 @@ from fofgraph.api.names import Directory, Name, as_id
 from fofgraph.api.sources import as_neo4j
 from fofgraph.errors import InputError, UsageError
 from fofgraph.model.edits import Action, Edit, graph_from_rows
-from fofgraph.model.graph import FLAG_KINDS, PAIR_KINDS, Graph, Kind
+from fofgraph.model.graph import KINDS, PAIR_KINDS, Graph, Kind
 from fofgraph.model.layout import RUINED_ID
 from fofgraph.model.reading import Reading
 from fofgraph.readers import read_kind
@@ -20,8 +20,6 @@ from fofgraph.stores.store import Settings, Store
 
 if TYPE_CHECKING:
     from neo4j import Driver
-
-KINDS: tuple[Kind, ...] = (*PAIR_KINDS, *FLAG_KINDS, "user")
 
 
 @dataclass(frozen=True)

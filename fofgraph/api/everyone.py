@@ -8,12 +8,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from fofgraph.api.ranking import as_block, compiled_blocks
-from fofgraph.api.request import NEEDS_NEO4J, Engine, Fill, ModelSource, check_request, model_for
+from fofgraph.api.request import Engine, Fill, ModelSource, check_request, check_source, model_for
 from fofgraph.api.results import ROWS_SHOWN, Tabular, html_table
-from fofgraph.api.sources import Source, as_neo4j, graph_from, opened_source
+from fofgraph.api.sources import Source, graph_from, needing_neo4j, opened_source
 from fofgraph.api.suggesting import suggest
 from fofgraph.engines.popular import fill_block
-from fofgraph.errors import UsageError
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import SILENT, Progress
 from fofgraph.model.ranking import Ranked, Ranking
@@ -72,9 +71,7 @@ class AllSuggestions(Tabular):
 
     def write_back(self) -> int:
         """Ranks the database as it now is, and stores that in place of the last run. Returns the rows written."""
-        if (neo4j := as_neo4j(self._source)) is None:
-            raise UsageError(f"--write-back {NEEDS_NEO4J}")
-        return neo4j.write_back(self._rank, self.score)
+        return needing_neo4j("--write-back", self._source).write_back(self._rank, self.score)
 
     def __repr__(self) -> str:
         return f"<suggestions for {self.graph.users:,} users>"
@@ -112,9 +109,8 @@ def _ranker(
     threads: int | None,
     progress: Progress,
 ) -> Ranker:
-    if engine == "neo4j" and as_neo4j(source) is None:
-        raise UsageError(f"The neo4j engine {NEEDS_NEO4J}")
-    trained = model_for(source, model) if ranking.score == "learned" else None
+    check_source(source, engine)
+    trained = model_for(source, ranking.score, model)
 
     def rank(graph: Graph) -> Iterator[Ranked]:
         if not graph.users:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fofgraph.api.names import Name, user_number
 from fofgraph.api.ranking import rank_one
-from fofgraph.api.request import Engine, ModelSource, check_request, model_for
+from fofgraph.api.request import Engine, ModelSource, check_request, check_source, model_for
 from fofgraph.api.results import Tabular, html_table, shown
 from fofgraph.api.sources import Source, graph_from, opened_source
 from fofgraph.model.explanation import Explanation, Mutual, Verdict
@@ -61,7 +61,8 @@ def explain(
         return explained(ruled_out[0], f"{refusal}: {ruled_out[1]}.")
     ranking = Ranking(None, score)
     check_request(ranking, engine, None)
-    block = rank_one(graph, me, ranking, engine, model_for(source, model) if score == "learned" else None)
+    check_source(source, engine)
+    block = rank_one(graph, me, ranking, engine, model_for(source, score, model))
     places = np.flatnonzero(block.candidates == other).tolist()
     value = block.scores.item(places[0]) if places else None
     mutuals = _shares(graph, me, other, score, value)

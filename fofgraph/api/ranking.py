@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fofgraph.api.request import NEEDS_NEO4J, Engine
-from fofgraph.errors import StoreError, UsageError
+from fofgraph.api.request import Engine
+from fofgraph.errors import StoreError
 from fofgraph.model.graph import Graph
 from fofgraph.model.ids import Ids
 from fofgraph.model.progress import SILENT, Progress
@@ -35,8 +35,6 @@ def rows_for(
         from fofgraph.engines import mapreduce
 
         return next(mapreduce.suggest(graph, [graph.ids[user]], ranking))
-    if engine == "neo4j":
-        raise UsageError(f"The neo4j engine {NEEDS_NEO4J}")
     if (suggester := _suggesters.get(graph)) is None:
         from fofgraph.engines.sparse import Suggester
 
@@ -46,7 +44,7 @@ def rows_for(
 
 def rank_one(graph: Graph, user: int, ranking: Ranking, engine: Engine | None, model: Model | None) -> Ranked:
     """One user's candidates as numbers, which spares spelling out a long list."""
-    if engine not in (None, "sparse"):
+    if engine in ("networkx", "mapreduce"):
         return as_block(graph.ids, user, [rows_for(graph, user, ranking, engine)], ranking)
     [block] = compiled_blocks(graph, ranking, model, range(user, user + 1))
     return block

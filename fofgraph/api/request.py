@@ -6,9 +6,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
+from fofgraph.api.sources import needing_neo4j
 from fofgraph.errors import UsageError
 from fofgraph.model.graph import Graph
 from fofgraph.model.ranking import Ranking
+from fofgraph.model.scores import Score
 from fofgraph.stores.home import Home
 from fofgraph.stores.store import Store
 
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
 Engine = Literal["networkx", "neo4j", "sparse", "spark", "mapreduce"]
 Fill = Literal["popular"]
 ModelSource: TypeAlias = "Model | str | os.PathLike[str] | None"
-
-NEEDS_NEO4J = "needs Neo4j as the store: set NEO4J_URI or use `load --neo4j`, and drop --from and --offline."
 
 
 def check_request(ranking: Ranking, engine: Engine | None, fill: Fill | None) -> None:
@@ -36,8 +36,15 @@ def check_request(ranking: Ranking, engine: Engine | None, fill: Fill | None) ->
         raise UsageError("--fill takes `popular`, and needs a number for --top to fill up to.")
 
 
-def model_for(source: Store | Graph, model: ModelSource) -> Model:
-    """The one given, or else the one that `train` saved in the home."""
+def check_source(source: Store | Graph, engine: Engine | None) -> None:
+    if engine == "neo4j":
+        needing_neo4j("The neo4j engine", source)
+
+
+def model_for(source: Store | Graph, score: Score, model: ModelSource) -> Model | None:
+    """For the learned score, the one given, or else the one that `train` saved in the home."""
+    if score != "learned":
+        return None
     from fofgraph.learning import Model
 
     if isinstance(model, Model):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from fofgraph.errors import UsageError
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import SILENT, Progress
 from fofgraph.readers import Dataset, read
@@ -44,3 +45,11 @@ def as_neo4j(source: Store | Graph) -> Neo4jStore | None:
     """The source, if it is a live database."""
     live = is_instance(source, "fofgraph.stores.neo4j.store", "Neo4jStore")
     return source if live else None  # type: ignore[return-value]
+
+
+def needing_neo4j(what: str, source: Store | Graph) -> Neo4jStore:
+    if (neo4j := as_neo4j(source)) is None:
+        raise UsageError(
+            f"{what} needs Neo4j as the store: set NEO4J_URI or use `load --neo4j`, and drop --from and --offline."
+        )
+    return neo4j

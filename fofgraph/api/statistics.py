@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fofgraph.api.results import Tabular, html_table
 from fofgraph.api.sources import Source, graph_from, opened_source
 from fofgraph.model.graph import Graph
-from fofgraph.model.links import pack
+from fofgraph.model.links import pack_unordered
 from fofgraph.model.progress import SILENT, Progress
 from fofgraph.output.rows import Record
 from fofgraph.stores.store import Store
@@ -88,8 +88,7 @@ def stats(source: Source, *, progress: Progress = SILENT) -> Stats:
 
 
 def _reciprocity(graph: Graph) -> float:
-    sources, targets = graph.follows.sources(), graph.follows.targets
-    pairs = pack(np.minimum(sources, targets), np.maximum(sources, targets))
+    pairs = pack_unordered(graph.follows.sources(), graph.follows.targets)
     pairs.sort()
     return 2 * int(np.count_nonzero(pairs[1:] == pairs[:-1])) / max(len(pairs), 1)
 

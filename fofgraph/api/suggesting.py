@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fofgraph.api.names import Directory, Name, as_id, user_number
 from fofgraph.api.ranking import rows_for
-from fofgraph.api.request import Engine, Fill, ModelSource, check_request, model_for
+from fofgraph.api.request import Engine, Fill, ModelSource, check_request, check_source, model_for
 from fofgraph.api.results import Suggestions
 from fofgraph.api.sources import Source, as_neo4j, graph_from, is_instance, opened_source
 from fofgraph.engines import cypher
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from fofgraph.stores.neo4j.database import Database
 
 # Past this many two-hop paths, filling a NetworkX graph takes longer than loading the compiled kernel.
-NETWORKX_PATHS = 250_000
+NETWORKX_PATHS = 200_000
+_PATHS_A_ROW = 5  # what naming a suggestion costs there
 
 _ranking = lru_cache(typed=True)(Ranking)
 
@@ -54,6 +55,7 @@ def suggest(
         if by_formula and is_instance(source, "networkx", "Graph") and user in source:
             return _from_networkx(source, user, ranking)
         source = opened_source(source, progress)
+    check_source(source, engine)
     neo4j = as_neo4j(source)
     if neo4j and engine in (None, "neo4j") and score != "learned":
         database = neo4j.database
@@ -63,8 +65,7 @@ def suggest(
     else:
         graph = source if isinstance(source, Graph) else source.graph()
         number = user_number(graph, user, exact=exact, progress=progress)
-        trained = model_for(source, model) if score == "learned" else None
-        rows = rows_for(graph, number, ranking, engine, trained)
+        rows = rows_for(graph, number, ranking, engine, model_for(source, score, model))
         name = graph.ids[number]
         found = Suggestions(
             name, rows, score, None if rows else _reason(name, graph.following[number], ranking)
@@ -72,13 +73,14 @@ def suggest(
     return _filled(found, source, top) if fill and top else found
 
 
-def one_shot_engine(source: Store | Graph, user: Name, progress: Progress = SILENT) -> Engine | None:
+def one_shot_engine(source: Store | Graph, user: Name, top: int | None) -> Engine | None:
     """The engine that is quickest for a process that asks only once."""
     if as_neo4j(source):
         return None
-    graph = graph_from(source, progress)
+    graph = graph_from(source)
     followed = graph.follows.of(user_number(graph, user, exact=False, progress=SILENT))
-    return "networkx" if graph.following[followed].sum() <= NETWORKX_PATHS else "sparse"
+    paths = int(graph.following[followed].sum())
+    return "networkx" if paths + _PATHS_A_ROW * min(top or paths, paths) <= NETWORKX_PATHS else "sparse"
 
 
 def _from_networkx(graph: nx.Graph, node: Name, ranking: Ranking) -> Suggestions:

@@ -6,7 +6,8 @@ from importlib import import_module
 
 import typer
 
-from fofgraph.cli.options import examples, with_option_groups
+from fofgraph.cli.groups import with_option_groups
+from fofgraph.cli.options import examples
 from fofgraph.cli.terminal import say
 from fofgraph.errors import FofgraphError, UsageError
 

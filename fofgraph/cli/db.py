@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from fofgraph.cli.options import EnvFile, ReportFormat, examples, text_option
-from fofgraph.cli.terminal import TerminalProgress, say, write_lines
+from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.terminal import say, write_lines
 from fofgraph.model.schema import query_names
 from fofgraph.stores.opening import open_store
 

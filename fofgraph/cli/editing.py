@@ -7,7 +7,8 @@ from typer import Argument
 
 from fofgraph.api import editing as api
 from fofgraph.cli.options import EnvFile, ReadingOptions, text_option
-from fofgraph.cli.terminal import TerminalProgress, say
+from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.terminal import say
 from fofgraph.model.edits import Action
 from fofgraph.model.graph import Kind
 from fofgraph.model.text import KIND_NOUNS, counted

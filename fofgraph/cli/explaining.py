@@ -10,7 +10,8 @@ from fofgraph.api import explaining as api
 from fofgraph.api.pages import explain_page
 from fofgraph.api.suggesting import one_shot_engine
 from fofgraph.cli.options import Html, ModelOption, ReportFormat, ScoreOption, SourceOptions
-from fofgraph.cli.terminal import TerminalProgress, table_lines, write_lines, write_page
+from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.terminal import table_lines, write_lines, write_page
 
 
 def explain(
@@ -25,7 +26,7 @@ def explain(
     """Say why a candidate is suggested to a user, or why not."""
     progress = TerminalProgress()
     with source.open(progress, html) as graph:
-        engine = None if score == "learned" else one_shot_engine(graph, user)
+        engine = None if score == "learned" else one_shot_engine(graph, user, top=None)
         why = api.explain(graph, user, candidate, score=score, engine=engine, model=model, progress=progress)
     if html:
         write_page(explain_page(why), html)

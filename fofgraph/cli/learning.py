@@ -10,7 +10,8 @@ from typer import Option
 
 from fofgraph.api import learning as api
 from fofgraph.cli.options import Out, ReportFormat, SourceOptions, Threads, text_option
-from fofgraph.cli.terminal import TerminalProgress, say, table_lines, write_lines
+from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.terminal import say, table_lines, write_lines
 from fofgraph.errors import OutputError, UsageError
 from fofgraph.learning.plot import TITLES, blank_figure, image_format
 from fofgraph.learning.splits import Method, SplitBy

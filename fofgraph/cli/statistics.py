@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from fofgraph.api import statistics as api
 from fofgraph.cli.options import ReportFormat, SourceOptions
-from fofgraph.cli.terminal import TerminalProgress, table_lines, write_lines
+from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.terminal import table_lines, write_lines
 
 
 def stats(source: SourceOptions, format: ReportFormat = "table") -> None:

@@ -10,7 +10,8 @@ from fofgraph.api import everyone, pages
 from fofgraph.api import suggesting as api
 from fofgraph.api.results import Suggestions
 from fofgraph.cli.options import Html, Out, RankingOptions, SourceOptions, Threads, text_option
-from fofgraph.cli.terminal import TerminalProgress, destination, say, table_lines, write_lines, write_page
+from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.terminal import destination, say, table_lines, write_lines, write_page
 from fofgraph.errors import UsageError
 from fofgraph.model.ranking import Ranking, Suggestion
 from fofgraph.model.text import counted
@@ -33,7 +34,7 @@ def suggest(
     chosen = choose_format(out, format, ("table", *DATA_FORMATS))
     with source.open(progress, out, html) as graph:
         if ranking.score != "learned":
-            options["engine"] = ranking.engine or api.one_shot_engine(graph, user)
+            options["engine"] = ranking.engine or api.one_shot_engine(graph, user, ranking.cut)
         suggestions = api.suggest(graph, user, **options, progress=progress)
         if html:
             write_page(pages.suggest_page(graph, suggestions), html)

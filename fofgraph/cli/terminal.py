@@ -9,60 +9,16 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from fofgraph.api.results import shown
 from fofgraph.errors import UsageError
-from fofgraph.model.progress import Advance, Progress
 from fofgraph.model.text import printable
 from fofgraph.output.destination import Destination, opened
-
-if TYPE_CHECKING:
-    from rich.progress import Progress as Bars
 
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
-
-
-class TerminalProgress(Progress):
-    def __init__(self, bars: bool = True) -> None:
-        self._shows_bars = bars and sys.stderr.isatty()
-        self._bars: Bars | None = None
-
-    def note(self, message: str) -> None:
-        say(message)
-
-    @contextmanager
-    def step(self, description: str, total: float | None = None) -> Iterator[Advance]:
-        if not self._shows_bars:
-            yield lambda done: None
-            return
-        bars = self._bars = self._bars or _new_bars()
-        bars.start()
-        task = bars.add_task(printable(description), total=total)
-        try:
-            yield lambda done: bars.advance(task, done)
-        finally:
-            bars.remove_task(task)
-            if not bars.tasks:
-                bars.stop()
-                self._bars = None
-
-
-def _new_bars() -> Bars:
-    from rich import console, progress
-
-    return progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
-        console=console.Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
 
 
 class _Screen(io.RawIOBase):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fofgraph.errors import SetupError, UsageError
-from fofgraph.output.destination import opened
+from fofgraph.output.destination import named_format, opened
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +30,7 @@ def blank_figure() -> Figure:
 
 
 def image_format(path: Path) -> str:
-    if (ending := path.suffix.lower().removeprefix(".")) not in IMAGE_FORMATS:
+    if (ending := named_format(path)) not in IMAGE_FORMATS:
         raise UsageError(f"--plot takes a file that ends in one of {', '.join(IMAGE_FORMATS)}, not {path}.")
     return ending
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fofgraph.errors import UsageError
 from fofgraph.model.graph import NO_TIME, Graph
-from fofgraph.model.links import Links, pack
+from fofgraph.model.links import Links, pack, pack_unordered
 from fofgraph.model.ranking import Ranking
 
 SplitBy = Literal["time", "random"]
@@ -98,9 +98,8 @@ def newest_follows(graph: Graph, share: float) -> NDArray[np.bool_] | None:
 
 def random_follows(graph: Graph, share: float, random: np.random.Generator) -> NDArray[np.bool_]:
     """Both directions of a pair go together: a follow left behind would give its return away."""
-    sources, targets = graph.follows.sources(), graph.follows.targets
     pairs, pair = np.unique(
-        pack(np.minimum(sources, targets), np.maximum(sources, targets)), return_inverse=True
+        pack_unordered(graph.follows.sources(), graph.follows.targets), return_inverse=True
     )
     return (random.permutation(len(pairs)) < round(share * len(pairs)))[pair]
 

@@ -17,13 +17,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # `array[at(i)]` spares the check for a negative index, which matters in a loop of two cycles.
 at = np.uint64
 
-compiled: Any = partial(njit, nogil=True, error_model="numpy")
+_jit: Any = partial(njit, nogil=True, error_model="numpy")
 # Code that allocates nothing can do without Numba's reference counts, which are atomic and slow.
-_lean: Any = partial(compiled, _nrt=False, no_cfunc_wrapper=True)
+_lean: Any = partial(_jit, _nrt=False, no_cfunc_wrapper=True)
+
+
+def compiled(function: Function) -> Function:
+    """For a function that only compiled code calls."""
+    return cast(Function, _jit(function))
 
 
 def inlined(function: Function) -> Function:
-    """For a function that allocates nothing, and that only compiled code calls."""
+    """The same, for one that allocates nothing."""
     return cast(Function, _lean(function, forceinline=True, no_cpython_wrapper=True))
 
 
@@ -33,7 +38,7 @@ def entry_point(function: Function, *, allocates: bool = False) -> Function:
     package = files(function.__module__.rpartition(".")[0])
     sources = sorted(file.read_bytes() for file in package.iterdir() if file.name.endswith(".py"))
     function.__qualname__ += f"_{crc32(b''.join([*sources, Path(__file__).read_bytes()])):08x}"
-    dispatcher = (compiled if allocates else _lean)(function)
+    dispatcher = (_jit if allocates else _lean)(function)
     with suppress(RuntimeError):  # no folder can be written to, as in a read-only container
         dispatcher.enable_caching()
     return cast(Function, dispatcher)

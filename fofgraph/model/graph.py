@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from fofgraph.model.ids import Ids
 from fofgraph.model.links import Links
 
 Kind = Literal["follow", "block", "dismiss", "hidden", "private", "user"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 PAIR_KINDS: tuple[Kind, ...] = ("follow", "block", "dismiss")
 FLAG_KINDS: tuple[Kind, ...] = ("hidden", "private")
 

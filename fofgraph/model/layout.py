@@ -3,7 +3,7 @@
 Patterns are in the syntax that Python, Polars and Java share.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fofgraph.model.reading import Case
@@ -23,10 +23,6 @@ RUINED_ID = (
     rf"|{SPREADSHEET_ERROR}|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} 00:00:00)$"
 )
 MISSING_ID = r"^(?:\\N)?$"  # \N is a null in database dumps
-
-# A number as a tool has reformatted it, such as 12.0 or 1,200, and what the tool has added.
-FORMATTED_NUMBER = r"^(?:[0-9]+\.0{1,2}|[1-9][0-9]{0,2}(?:(?:[,\s][0-9]{3}){1,9}|(?:\.[0-9]{3}){1,2}))$"
-NUMBER_FORMATTING = r"\.0{1,2}$|[,.\s]"
 
 WHITESPACE = " "  # as a separator: any run of spaces and tabs
 # Between spaces, a date with its time and a NetworkX attribute dictionary are one cell each.
@@ -63,3 +59,6 @@ class TableLayout:
     skip_lines: int = 0  # before the data, in each file: the title, comments and header
     comment: str | None = None  # matches the lines that are comments
     doubtful: str | None = None  # matches other lines that can be read two ways, which stop the reading
+
+    def reversed(self) -> "TableLayout":
+        return self if self.target is None else replace(self, source=self.target, target=self.source)

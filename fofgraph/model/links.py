@@ -19,6 +19,11 @@ def pack(sources: Numbers, targets: Numbers) -> NDArray[np.int64]:
     return keys
 
 
+def pack_unordered(sources: Numbers, targets: Numbers) -> NDArray[np.int64]:
+    """Each pair as an integer that it shares with its reverse."""
+    return pack(np.minimum(sources, targets), np.maximum(sources, targets))
+
+
 def run_starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
     """True at the first of each run of equal values."""
     first = np.ones(len(ordered), np.bool_)

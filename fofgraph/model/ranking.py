@@ -57,3 +57,11 @@ class Ranked:
     @property
     def users(self) -> range:
         return range(self.start, self.start + len(self.offsets) - 1)
+
+    def owners(self) -> NDArray[np.int32]:
+        """The user of each row."""
+        return np.repeat(np.arange(self.start, self.users.stop, dtype=np.int32), np.diff(self.offsets))
+
+    def ranks(self) -> NDArray[np.int32]:
+        firsts = np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        return (np.arange(1, len(firsts) + 1) - firsts).astype(np.int32)

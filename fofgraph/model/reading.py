@@ -1,11 +1,12 @@
 """How a file or table is to be read."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from fofgraph.errors import UsageError
+from fofgraph.errors import InputError, UsageError
 
 Case = Literal["keep", "fold"]
+CASES: tuple[Case, ...] = get_args(Case)
 
 INPUT_FORMATS = (
     *("edges", "adjacency", "json", "jsonl", "parquet", "xlsx"),
@@ -35,7 +36,7 @@ class Reading:
     skip_bad_rows: bool = False
 
     def __post_init__(self) -> None:
-        _check_choice("--case", self.case, ("keep", "fold"))
+        _check_choice("--case", self.case, CASES)
         _check_choice("--input-format", self.input_format, INPUT_FORMATS)
         if self.separator not in SEPARATORS.values():
             _check_choice("--separator", self.separator, tuple(SEPARATORS))
@@ -47,6 +48,12 @@ class Reading:
             raise UsageError(
                 f"There is no encoding {self.encoding!r}; give --encoding one such as cp1252 or utf-16."
             ) from None
+
+    def case_given(self, stated: set[Case]) -> Case | None:
+        """The option, or else what the export tables that were read say of themselves."""
+        if self.case is None and len(stated) > 1:
+            raise InputError("The exports disagree on whether to fold case; give --case keep or --case fold.")
+        return self.case or next(iter(stated), None)
 
 
 def _check_choice(flag: str, value: str | None, choices: tuple[str, ...]) -> None:

@@ -6,6 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from fofgraph.errors import UsageError
+from fofgraph.model.graph import Kind
+
+RELATIONSHIPS: dict[Kind, str] = {"follow": "FOLLOWS", "block": "BLOCKS", "dismiss": "DISMISSED"}
+LABELS: dict[Kind, str] = {"hidden": "Hidden", "private": "Private"}
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the folder inside the package; a checkout has it beside it.

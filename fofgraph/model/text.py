@@ -30,5 +30,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def cited(text: str) -> str:
+    """Users' text, fit for a message."""
+    return f"'{printable(text if len(text) <= 40 else text[:40] + '...')}'"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

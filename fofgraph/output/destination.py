@@ -15,6 +15,12 @@ DATA_FORMATS = ("csv", "json", "jsonl", "parquet")
 _ENDINGS = {"ndjson": "jsonl", "pq": "parquet"}
 
 
+def named_format(path: str | os.PathLike[str]) -> str:
+    """What the path's ending says that it holds."""
+    ending = Path(path).suffix.lower().removeprefix(".")
+    return _ENDINGS.get(ending, ending)
+
+
 def choose_format(out: Destination | None, given: str | None, formats: Sequence[str]) -> str:
     """The one given; else a path's ending; else the first of `formats`."""
     choices = ", ".join(formats)
@@ -24,8 +30,7 @@ def choose_format(out: Destination | None, given: str | None, formats: Sequence[
         return given
     if not isinstance(out, str | os.PathLike) or _is_stream(Path(out)):
         return formats[0]
-    ending = Path(out).suffix.lower().removeprefix(".")
-    if (format := _ENDINGS.get(ending, ending)) not in formats:
+    if (format := named_format(out)) not in formats:
         raise UsageError(
             f"The ending of {out} names no format; change it, or pass --format with one of {choices}."
         )

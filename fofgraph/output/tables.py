@@ -5,7 +5,6 @@ from io import BytesIO
 from itertools import chain
 from typing import BinaryIO
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -20,11 +19,9 @@ _BREAKS_A_LIST = r"[\t,\n\v\f\r\x1c-\x1e\x85\u2028\u2029]"
 
 def suggestion_frame(ids: pl.Series, ranked: Ranked) -> pl.DataFrame:
     """The rows of a block, with ids for numbers."""
-    lengths = np.diff(ranked.offsets)
-    firsts = np.repeat(ranked.offsets[:-1], lengths)
     columns = {
-        "user": ids.gather(np.repeat(np.arange(len(lengths), dtype=np.uint32) + ranked.start, lengths)),
-        "rank": (np.arange(1, len(firsts) + 1) - firsts).astype(np.int32),
+        "user": ids.gather(ranked.owners()),
+        "rank": ranked.ranks(),
         "candidate": ids.gather(ranked.candidates),
         "score": ranked.scores,
         "mutuals": ranked.mutuals,

@@ -8,12 +8,13 @@ from typing import Any
 from fofgraph.errors import InputError
 from fofgraph.model.graph import Kind
 from fofgraph.model.progress import Progress
-from fofgraph.model.reading import Case, Reading
+from fofgraph.model.reading import Reading
+from fofgraph.model.text import cited
 from fofgraph.readers.dataset import Dataset
 from fofgraph.readers.formats import read_source
 from fofgraph.readers.lookalikes import check_case, check_numbers
 from fofgraph.readers.memory import read_object
-from fofgraph.readers.part import NO_ROWS, Part, Request, shown
+from fofgraph.readers.part import NO_ROWS, Part, Request
 from fofgraph.readers.paths import inputs_in
 from fofgraph.readers.rows import Collector
 from fofgraph.readers.source import opened
@@ -60,13 +61,6 @@ def _undirected(parts: Parts, reading: Reading) -> bool:
     return bool(friendships)
 
 
-def _case(parts: Parts, reading: Reading) -> Case | None:
-    stated = {part.case for part in parts.values() if part.case}
-    if reading.case is None and len(stated) > 1:
-        raise InputError("The exports disagree on whether to fold case; give --case keep or --case fold.")
-    return reading.case or next(iter(stated), None)
-
-
 def _check_columns_agree(parts: Parts, reading: Reading) -> None:
     """A file that was split has its header in the first piece alone."""
     tables = {name: part.layout for name, part in parts.items() if part.layout and part.is_delimited}
@@ -94,7 +88,7 @@ def _check_owners(parts: Parts) -> None:
     owners = {part.owner for part in parts.values()}
     if len(owners) == 1 and (owner := owners.pop()):
         raise InputError(
-            f"These are the follows of {shown(owner)} alone, and suggestions come from whom their friends follow; "
+            f"These are the follows of {cited(owner)} alone, and suggestions come from whom their friends follow; "
             "give the exports of those friends too, each as OWNER=FILE."
         )
 
@@ -111,15 +105,14 @@ def _accounts(parts: Parts, kind: Kind, reading: Reading) -> tuple[str, ...]:
 
 def assemble(kind: Kind, data: Any, reading: Reading, progress: Progress, *, whole: bool) -> Dataset:
     """With `whole`, the data is a graph of its own: it has users, and an export's exclusions come along."""
-    collector, data = (
-        Collector(kind, every_kind=whole),
-        list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data,
-    )
+    collector = Collector(kind, every_kind=whole)
+    data = list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data
     parts = _collect(collector, data, reading, progress)
     if whole:
         _check_owners(parts)
     _check_columns_agree(parts, reading)
-    undirected, case = _undirected(parts, reading), _case(parts, reading)
+    undirected = _undirected(parts, reading)
+    case = reading.case_given({part.case for part in parts.values() if part.case})
     if not collector.batches and _paths_in(data) and not any(part.is_export for part in parts.values()):
         skipped = f" but {collector.bad_rows:,} bad" if collector.bad_rows else ""
         raise InputError(

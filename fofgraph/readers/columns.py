@@ -2,8 +2,9 @@
 
 import re
 
+from fofgraph.model.text import cited
 from fofgraph.readers.names import name_of, named_pairs, twin_pair
-from fofgraph.readers.part import Request, shown
+from fofgraph.readers.part import Request
 
 Rows = list[list[str]]
 
@@ -35,11 +36,11 @@ def chosen(request: Request, flag: str, wanted: str | None, names: list[str], wi
     if (place := place_in(names, wanted)) is not None:
         return place
     there = f"one of {_listed(names)}, or " if names else ""
-    raise request.refusal(f"has no column {shown(wanted)}; give {flag} {there}a number from 1 to {width}")
+    raise request.refusal(f"has no column {cited(wanted)}; give {flag} {there}a number from 1 to {width}")
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join([*map(shown, names[:12]), *["..."] * (len(names) > 12)])
+    return ", ".join([*map(cited, names[:12]), *["..."] * (len(names) > 12)])
 
 
 def _pair(request: Request, names: list[str], free: list[int]) -> tuple[int, int]:

@@ -47,6 +47,4 @@ def shared_layout(paths: Paths, reading: Reading) -> TableLayout | None:
     if len(layouts) != 1:
         return None
     layout = replace(layouts.pop(), files=tuple(files))
-    if reading.reverse and layout.target is not None:
-        return replace(layout, source=layout.target, target=layout.source)
-    return layout
+    return layout.reversed() if reading.reverse else layout

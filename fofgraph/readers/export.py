@@ -1,12 +1,13 @@
 """The `kind, source, target, time` table that `export` writes."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import polars as pl
 
-from fofgraph.model.graph import PAIR_KINDS, Kind
-from fofgraph.readers.part import Part, Request, shown
+from fofgraph.model.graph import KINDS, PAIR_KINDS, Kind
+from fofgraph.model.text import cited
+from fofgraph.readers.part import Part, Request
 from fofgraph.readers.table import EXPORT_KINDS
 
 _SETTINGS: dict[tuple[str, str], dict[str, Any]] = {
@@ -28,7 +29,7 @@ def with_settings(request: Request, part: Part, batch: pl.DataFrame) -> Part:
         batch.filter(_keyword("kind") == "setting").select(_keyword("source"), _keyword("target")).rows()
     ):
         if setting not in _SETTINGS:
-            raise request.refusal(f"has the unknown setting {shown(' '.join(setting))}; remove that row")
+            raise request.refusal(f"has the unknown setting {cited(' '.join(setting))}; remove that row")
         part = replace(part, **_SETTINGS[setting])
     return part
 
@@ -36,14 +37,12 @@ def with_settings(request: Request, part: Part, batch: pl.DataFrame) -> Part:
 def rows_by_kind(batch: pl.DataFrame) -> dict[Kind, pl.DataFrame]:
     """Each with just the columns that its kind has."""
     kinds, found = batch.select(_keyword("kind")).to_series(), {}
-    for kind in get_args(Kind):
+    for kind in KINDS:
         unused = ["kind", *["target"] * (kind not in PAIR_KINDS), *["time"] * (kind != "follow")]
         found[kind] = batch.filter(kinds == kind).drop(unused, strict=False)
     return found
 
 
 def rows_of_no_kind(batch: pl.DataFrame) -> pl.DataFrame:
-    fault = pl.format(
-        f"the kind '{{}}' is not one of {', '.join(get_args(Kind))}", _keyword("kind").str.head(40)
-    )
+    fault = pl.format(f"the kind '{{}}' is not one of {', '.join(KINDS)}", _keyword("kind").str.head(40))
     return batch.filter(~_keyword("kind").is_in(EXPORT_KINDS)).with_columns(fault=fault)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from fofgraph.readers import graphs, json_files, json_lines, personal
-from fofgraph.readers.frames import read_parquet
+from fofgraph.readers.pajek import read_pajek
+from fofgraph.readers.parquet import read_parquet
 from fofgraph.readers.part import Part
 from fofgraph.readers.source import Source
 from fofgraph.readers.text import read_text
@@ -22,7 +23,7 @@ _READERS: dict[str, Callable[[Source], Part]] = {
     "graphml": graphs.read_graphml,
     "gexf": graphs.read_gexf,
     "gml": graphs.read_gml,
-    "pajek": graphs.read_pajek,
+    "pajek": read_pajek,
 }
 _PERSONAL_READERS = {"mastodon": personal.read_mastodon, "twitter": personal.read_twitter}
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import polars as pl
 
 from fofgraph.model.layout import TableLayout
+from fofgraph.model.text import cited
 from fofgraph.readers.names import name_of
-from fofgraph.readers.part import Part, Request, numbered, shown
-from fofgraph.readers.source import Source
+from fofgraph.readers.part import Part, Request, numbered
 from fofgraph.readers.table import described, table_of
 
 BATCH_ROWS = 2**20
@@ -92,7 +92,7 @@ def _ids(request: Request, column: pl.Series) -> pl.Series:
         return pl.Series(column.name, [None if cell is None else cell.decode() for cell in column], pl.String)
     if not (_is_legible(column.dtype) or column.dtype == pl.Null):
         raise request.refusal(
-            f"has ids of the type {shown(str(column.dtype))}; choose columns of text or integers "
+            f"has ids of the type {cited(str(column.dtype))}; choose columns of text or integers "
             "with --source-column and --target-column"
         )
     if column.dtype.is_integer() and not (small := column.cast(pl.UInt32, strict=False)).null_count():
@@ -103,27 +103,3 @@ def _ids(request: Request, column: pl.Series) -> pl.Series:
 def from_arrow(table: object) -> pl.DataFrame:
     """With its columns numbered, since Arrow lets two have one name."""
     return pl.DataFrame([pl.Series(str(place), column) for place, column in enumerate(table.columns)])  # type: ignore[attr-defined]
-
-
-def read_parquet(source: Source) -> Part:
-    import pyarrow.parquet as pq
-
-    request = source.request
-    with request.parsing("Parquet"):
-        file = pq.ParquetFile(source.seekable())
-        names = file.schema_arrow.names
-        head = next(file.iter_batches(1000), file.schema_arrow.empty_table())
-        head.validate(full=True)
-        layout = frame_layout(request, names, from_arrow(head))
-    roles = roles_in(layout)
-
-    def frames() -> Iterator[pl.DataFrame]:
-        wanted = None if len(set(names)) < len(names) else [names[place] for place in roles.values()]
-        with request.parsing("Parquet"):
-            for batch in file.iter_batches(BATCH_ROWS, columns=wanted):
-                batch.validate(full=True)
-                yield pl.DataFrame(
-                    {role: batch.column(names[place] if wanted else place) for role, place in roles.items()}
-                )
-
-    return frame_part("Parquet", request, layout, frames())

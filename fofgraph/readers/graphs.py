@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fofgraph.readers.part import Part, Request, numbered, shown
+from fofgraph.model.text import cited
+from fofgraph.readers.part import Part, Request, numbered
 from fofgraph.readers.source import Source
 
 # A header can claim any size. Users without a follow are limited, so that a few bytes cannot fill memory.
@@ -26,7 +27,7 @@ def graph_part(request: Request, graph: Any, format_name: str, label: str | None
         names = labels
     if len(set(map(str.strip, names))) < len(names):
         twice = Counter(map(str.strip, names)).most_common(1)[0][0]
-        raise request.refusal(f"has two nodes that are both {shown(twice)} as text; rename one")
+        raise request.refusal(f"has two nodes that are both {cited(twice)} as text; rename one")
     places = {node: place for place, node in enumerate(graph)}
     ends = np.fromiter(map(places.__getitem__, chain.from_iterable(graph.edges())), np.int64)
     users = pl.Series("source", names, pl.String)
@@ -38,7 +39,7 @@ def graph_part(request: Request, graph: Any, format_name: str, label: str | None
     return Part(format_name, direction, batches, "item", not graph.is_directed())
 
 
-def _check_size(request: Request, users: int, entries: int) -> None:
+def check_size(request: Request, users: int, entries: int) -> None:
     if users > MAX_LONE_USERS + 2 * entries:
         raise request.refusal(
             f"claims {users:,} users, and the limit for those with no follows is {MAX_LONE_USERS:,}; give an edge list"
@@ -51,7 +52,7 @@ def matrix_part(request: Request, matrix: Any, format_name: str, first_id: int =
         raise request.refusal(
             f"is {shape}, so its rows and columns are not the same users; give a square matrix"
         )
-    _check_size(request, matrix.shape[0], matrix.nnz)
+    check_size(request, matrix.shape[0], matrix.nnz)
     sources, targets = (ends.astype(np.uint32) + first_id for ends in matrix.nonzero())
     users = np.arange(first_id, first_id + matrix.shape[0], dtype=np.uint32)
     frames = pl.DataFrame({"source": sources, "target": targets}), pl.DataFrame({"source": users})
@@ -71,7 +72,7 @@ def read_matrix_market(source: Source) -> Part:
             raise request.refusal(
                 "is damaged or cut short: it lacks entries that its header counts; fetch it again"
             )
-        _check_size(request, max(rows, columns), entries)
+        check_size(request, max(rows, columns), entries)
         matrix = sparse.coo_array(scipy_io.mmread(io.BytesIO(text)))
     undirected = symmetry != "general"
     # SciPy has mirrored the entries, which would count as repeats.
@@ -115,48 +116,3 @@ def read_gml(source: Source) -> Part:
         graph = nx.parse_gml(text, label=None)
     label = "label" if any(name for _, name in graph.nodes(data="label")) else "name"
     return graph_part(source.request, graph, "GML", label)
-
-
-def _pajek_sections(request: Request, text: str) -> list[tuple[str, list[str]]]:
-    sections: list[tuple[str, list[str]]] = []
-    for line in map(str.strip, text.split("\n")):
-        if line.startswith("*"):
-            sections.append((line.lower(), []))
-        elif sections and line and not line.startswith("%"):
-            sections[-1][1].append(line)
-    sections = [section for section in sections if not section[0].startswith("*network")]
-    linked = all(re.match(r"\*(?:arcs|edges)(?:list)?\b", title) for title, _ in sections[1:])
-    if not (sections and re.fullmatch(r"\*vertices\s+[0-9]{1,12}", sections[0][0]) and linked):
-        raise request.refusal(
-            "is not one Pajek network of *Vertices with *Arcs or *Edges; save it as that, or as GraphML"
-        )
-    return sections
-
-
-def _pajek_pairs(title: str, lines: list[str]) -> list[tuple[int, int]]:
-    last = None if re.match(r"\*\w+list", title) else 2
-    rows = [[int(word) for word in line.split()[:last]] for line in lines]
-    return [(row[0], other) for row in rows for other in (row[1:] if last is None else [row[1]])]
-
-
-def read_pajek(source: Source) -> Part:
-    """NetworkX's parser takes *Edges after *Arcs for arcs, and merges vertices that share a label."""
-    import networkx as nx
-
-    request = source.request
-    (vertices, named), *sections = _pajek_sections(request, source.text())
-    users = int(vertices.split()[1])
-    _check_size(request, users * 10, 5 * sum(len(lines) for _, lines in sections) + 5 * len(named))
-    directed = any(lines for title, lines in sections if title.startswith("*arcs"))
-    graph = nx.empty_graph(range(1, users + 1), nx.MultiDiGraph if directed else nx.MultiGraph)
-    with request.parsing("Pajek"):
-        labels = nx.parse_pajek([f"*vertices {len(named)}", *named]).nodes(data="id")
-        graph.add_nodes_from((int(number), {"label": label}) for label, number in labels)
-        for title, lines in sections:
-            pairs = _pajek_pairs(title, lines)
-            graph.add_edges_from(
-                pairs + [(b, a) for a, b in pairs if directed and title.startswith("*edges")]
-            )
-    if len(graph) > users:
-        raise request.refusal(f"names vertices beyond the {users:,} that it counts; mend its *Vertices line")
-    return graph_part(request, graph, "Pajek", "label")

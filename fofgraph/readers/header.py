@@ -2,9 +2,10 @@
 
 import re
 
+from fofgraph.model.text import cited
 from fofgraph.readers.columns import Rows, column, place_in
 from fofgraph.readers.names import name_of, named_pairs, twin_pair
-from fofgraph.readers.part import Request, shown
+from fofgraph.readers.part import Request
 
 TITLE_ROWS = 30
 
@@ -71,7 +72,7 @@ def _refuse_unknown_names(request: Request, row: list[str], below: Rows) -> None
     odd = words and looks.isdisjoint(map(_look, _ids(below)))
     if len(row) == 2 and (telling or odd) and _ids(below).isdisjoint(row):
         raise request.refusal(
-            f"starts with {shown(row[0])} and {shown(row[1])}, which may be names of columns or users; "
+            f"starts with {cited(row[0])} and {cited(row[1])}, which may be names of columns or users; "
             "give --header or --no-header"
         )
 
@@ -138,7 +139,7 @@ def title_rows(request: Request, rows: Rows, lines: list[int]) -> int:
     apart = len(below) > 1 and lines[1] - lines[0] > 1 and lines[-1] - lines[1] == len(below) - 1
     if apart and first[:1] and first[0] not in (ids := _ids(below)) and len(ids & {*first}) * 2 < len(first):
         raise request.refusal(
-            f"starts with {shown(' '.join(first))}, which may be a title or data; "
+            f"starts with {cited(' '.join(first))}, which may be a title or data; "
             f"give --skip-lines {lines[0]} or --no-header"
         )
     return 0

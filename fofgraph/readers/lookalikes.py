@@ -1,9 +1,7 @@
 """Refuses ids that are probably one user written in two ways."""
 
-from fofgraph.errors import InputError
 from fofgraph.model.ids import Ids
-from fofgraph.model.layout import FORMATTED_NUMBER, NUMBER_FORMATTING
-from fofgraph.readers.part import shown
+from fofgraph.model.lookalikes import FORMATTED_NUMBER, NUMBER_FORMATTING, case_twins, formatted_number
 
 
 def check_case(ids: Ids) -> None:
@@ -14,10 +12,7 @@ def check_case(ids: Ids) -> None:
     folded = users.str.to_lowercase()
     if (clash := folded.is_duplicated()).any():
         first, second = users.filter(folded == folded.filter(clash)[0]).head(2)
-        raise InputError(
-            f"The ids {shown(first)} and {shown(second)} differ only by case; give --case fold "
-            "if they are one user, or --case keep if they are two."
-        )
+        raise case_twins(first, second)
 
 
 def check_numbers(ids: Ids) -> None:
@@ -32,7 +27,4 @@ def check_numbers(ids: Ids) -> None:
         plain = formatted.str.replace_all(NUMBER_FORMATTING, "")
         formatted = formatted.filter(plain.is_in(users.head(first).implode()))
     if len(formatted):
-        raise InputError(
-            f"The id {shown(formatted[0])} looks like a number that a spreadsheet or a float has reformatted; "
-            "save the ids as plain digits, or give --case keep to take them as they are."
-        )
+        raise formatted_number(formatted[0])

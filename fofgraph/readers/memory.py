@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from fofgraph.errors import UsageError
+from fofgraph.model.text import cited
 from fofgraph.readers.frames import BATCH_ROWS, frame_layout, frame_part, from_arrow, roles_in
 from fofgraph.readers.graphs import graph_part, matrix_part
 from fofgraph.readers.names import named_pairs
-from fofgraph.readers.part import NO_ROWS, Part, Request, shown
+from fofgraph.readers.part import NO_ROWS, Part, Request
 
 
 def _libraries(data: object) -> set[str]:
@@ -41,7 +42,7 @@ def read_object(request: Request, data: Any) -> Part:
             else _items(request, list(data))
         )
     raise UsageError(
-        f"Follows cannot be read from {shown(type(data).__name__)}; give a path, a NetworkX graph, "
+        f"Follows cannot be read from {cited(type(data).__name__)}; give a path, a NetworkX graph, "
         "a table, a sparse matrix or pairs of ids."
     )
 
@@ -123,7 +124,7 @@ def _items(request: Request, items: list[Any]) -> Part:
         None,
     ):
         wanted = "pairs of (follower, followed)" if request.pairs else "single ids"
-        raise request.refusal(f"has {shown(repr(odd[1]))} as item {odd[0]}; give {wanted}")
+        raise request.refusal(f"has {cited(repr(odd[1]))} as item {odd[0]}; give {wanted}")
     columns = [_column(str(place), [row[place] for row in rows]) for place in range(width)]
     return _table(
         request,

@@ -67,10 +67,5 @@ class Part:
         return self.layout is not None and self.layout.kind is not None
 
 
-def shown(text: str) -> str:
-    """Users' text, fit for a message."""
-    return f"'{printable(text if len(text) <= 40 else text[:40] + '...')}'"
-
-
 def numbered(frame: pl.DataFrame, first: int = 1) -> pl.DataFrame:
     return frame.with_row_index("line", first)

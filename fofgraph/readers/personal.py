@@ -8,7 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from fofgraph.readers.part import Part, numbered, shown
+from fofgraph.model.text import cited
+from fofgraph.readers.part import Part, numbered
 from fofgraph.readers.records import parse_json
 from fofgraph.readers.source import Source
 
@@ -72,14 +73,14 @@ def read_mastodon(source: Source, owner: str | None) -> Part:
         _check_kind(source, "dismiss")
     if not headed and (wide := next((row for row in rows if len(row) > 1 or "\t" in "".join(row)), None)):
         raise source.request.refusal(
-            f"has rows like {shown(','.join(wide))}, not one account a line; give it without an owner"
+            f"has rows like {cited(','.join(wide))}, not one account a line; give it without an owner"
         )
     accounts = [row[0].strip().removeprefix("@") for row in rows[headed:] if any(row)]
     owner = (owner or _address_in(source.path) or "").removeprefix("@") or None
     if owner and "@" not in owner and accounts and all(map(_ADDRESS.fullmatch, accounts)):
         raise source.request.refusal(
-            f"names accounts like {shown(accounts[0])}, so others' lists will not match the owner "
-            f"{shown(owner)}; give the whole address in OWNER=FILE"
+            f"names accounts like {cited(accounts[0])}, so others' lists will not match the owner "
+            f"{cited(owner)}; give the whole address in OWNER=FILE"
         )
     return _part(source, "a Mastodon export", owner, accounts, 1 + headed, "row")
 

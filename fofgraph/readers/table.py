@@ -2,16 +2,16 @@
 
 import re
 from dataclasses import replace
-from typing import get_args
 
-from fofgraph.model.graph import Kind
+from fofgraph.model.graph import KINDS
 from fofgraph.model.layout import TableLayout
+from fofgraph.model.text import cited
 from fofgraph.readers.columns import NOT_A_FOLLOW, Rows, chosen, chosen_ids, column
 from fofgraph.readers.names import name_of, time_column
-from fofgraph.readers.part import Request, shown
+from fofgraph.readers.part import Request
 from fofgraph.readers.times import NO_VALUE, formats_for
 
-EXPORT_KINDS = (*get_args(Kind), "setting")
+EXPORT_KINDS = (*KINDS, "setting")
 _ENDINGS = ("deletedat", "unfollowedat", "removedat", "endedat")
 
 
@@ -32,7 +32,7 @@ def _with_time(request: Request, layout: TableLayout, rows: Rows) -> TableLayout
     if asked is None:
         return layout
     raise request.refusal(
-        f"has times such as {shown(column(rows, place)[0])}, which can be read in "
+        f"has times such as {cited(column(rows, place)[0])}, which can be read in "
         f"{'two ways' if formats else 'no known way'}; give --time-format, such as %d/%m/%Y"
     )
 
@@ -64,7 +64,7 @@ def _stated_direction(request: Request, layout: TableLayout, rows: Rows) -> bool
     ]
     if odd := min([*filter(NOT_A_FOLLOW.fullmatch, said), *ended], default=None):
         raise request.refusal(
-            f"has rows that are not follows ({shown(odd)}); keep those for `add KIND --from`, "
+            f"has rows that are not follows ({cited(odd)}); keep those for `add KIND --from`, "
             "or load every row as a follow by giving --source-column and --target-column"
         )
     if {"directed", "undirected"} <= said and not request.reading.undirected:
@@ -107,7 +107,7 @@ def described(layout: TableLayout) -> str:
     """Who follows whom, and what else is kept, as the `direction` of a Part."""
 
     def called(place: int) -> str:
-        name = f" ({shown(layout.names[place])})" if place < len(layout.names) else ""
+        name = f" ({cited(layout.names[place])})" if place < len(layout.names) else ""
         return f"column {place + 1}{name.replace('{', '{{').replace('}', '}}')}"
 
     if layout.target is None:

@@ -7,10 +7,11 @@ import polars as pl
 
 from fofgraph.model.layout import ANY_COMMENT, LATE_LIST, PADDING, SPREADSHEET_ERROR, WHITESPACE, TableLayout
 from fofgraph.model.reading import SEPARATORS
+from fofgraph.model.text import cited
 from fofgraph.readers.cells import TEXT, is_blank, rows_of, split, without_quotes
 from fofgraph.readers.frames import roles_in, with_lists
 from fofgraph.readers.lists import ListLayout, list_rows
-from fofgraph.readers.part import NO_ROWS, Part, Request, numbered, shown
+from fofgraph.readers.part import NO_ROWS, Part, Request, numbered
 from fofgraph.readers.sniff import TRAILING_COMMENT, Layout, sniff
 from fofgraph.readers.source import Source
 from fofgraph.readers.table import described
@@ -65,7 +66,7 @@ def _data_rows(request: Request, rows: pl.DataFrame, layout: Layout) -> pl.DataF
     if layout.doubtful and len(doubtful := rows.filter(TEXT.str.contains(layout.doubtful))):
         line, text = doubtful.row(0)
         choice = next(choice for start, choice in _DOUBTS.items() if re.match(start, text))
-        raise request.refusal(f"has {shown(text)} on line {line}, which {choice}")
+        raise request.refusal(f"has {cited(text)} on line {line}, which {choice}")
     return rows.filter(~TEXT.str.contains(layout.comment)) if layout.comment else rows
 
 

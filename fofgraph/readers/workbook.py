@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from fofgraph.model.text import cited
 from fofgraph.readers.header import TITLE_ROWS, names_columns
-from fofgraph.readers.part import Part, Request, shown
+from fofgraph.readers.part import Part, Request
 from fofgraph.readers.source import Source
 from fofgraph.readers.text import read_text
 
@@ -45,7 +46,7 @@ def _sheet(request: Request, sheets: list[Any]) -> Any:
             found = [sheet for sheet in found if any(names_columns(request, row) for row in tops[sheet])]
     if len(found) != 1:
         raise request.refusal(
-            f"has the sheets {', '.join(shown(sheet.title) for sheet in sheets[:12])}; choose one with --sheet"
+            f"has the sheets {', '.join(cited(sheet.title) for sheet in sheets[:12])}; choose one with --sheet"
         )
     return found[0]
 
@@ -86,4 +87,4 @@ def read_workbook(source: Source) -> Part:
         text = _as_csv(request, _rows(sheet))
     as_csv = replace(request, reading=replace(request.reading, separator=",", encoding=None))
     part = read_text(Source(as_csv, io.BufferedReader(io.BytesIO(text))))
-    return replace(part, format=f"the xlsx sheet {shown(sheet.title)}", unit="row")
+    return replace(part, format=f"the xlsx sheet {cited(sheet.title)}", unit="row")

@@ -129,8 +129,10 @@ def test_the_input_is_never_the_output(cli, tmp_path):
 
 def test_a_large_neighbourhood_goes_to_the_kernel(monkeypatch):
     graph = suggesting.graph_from(SAMPLE)
-    monkeypatch.setattr(suggesting, "NETWORKX_PATHS", 10)
-    assert [suggesting.one_shot_engine(graph, user) for user in ("ana", "zoe")] == ["sparse", "networkx"]
+    monkeypatch.setattr(suggesting, "NETWORKX_PATHS", 20)
+    assert [suggesting.one_shot_engine(graph, user, 1) for user in ("ana", "zoe")] == ["sparse", "networkx"]
+    monkeypatch.setattr(suggesting, "NETWORKX_PATHS", 50)
+    assert [suggesting.one_shot_engine(graph, "ana", top) for top in (None, 1)] == ["sparse", "networkx"]
 
 
 def test_filling_obeys_exclusions_and_says_so(cli, loaded):

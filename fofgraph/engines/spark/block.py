@@ -106,13 +106,10 @@ def _network(block: Block, askers: Numbers, ranking: Ranking, undirected: bool) 
 
 
 def _rows(ranked: Ranked, ids: pa.Array, askers: Numbers) -> pa.RecordBatch:
-    counts = np.diff(ranked.offsets)
-    users = askers[ranked.start - len(ids) :][: len(counts)].repeat(counts)
-    ranks = np.arange(1, len(users) + 1) - ranked.offsets[:-1].repeat(counts)
     return pa.record_batch(
         {
-            "user": ids.take(users).cast(pa.string()),
-            "rank": ranks.astype(np.int32),
+            "user": ids.take(askers[ranked.owners() - len(ids)]).cast(pa.string()),
+            "rank": ranked.ranks(),
             "candidate": ids.take(ranked.candidates).cast(pa.string()),
             "score": ranked.scores,
             "mutuals": ranked.mutuals,

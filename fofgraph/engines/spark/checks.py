@@ -1,7 +1,6 @@
 """Applies the reading rules to a table's cells, in one pass that also measures the graph."""
 
 from dataclasses import dataclass
-from typing import get_args
 
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
@@ -16,11 +15,11 @@ from fofgraph.engines.spark.sizing import Size
 from fofgraph.engines.spark.suggest import SparkGraph
 from fofgraph.engines.spark.writing import is_formula
 from fofgraph.errors import InputError
-from fofgraph.model.graph import FLAG_KINDS, PAIR_KINDS, Kind
+from fofgraph.model.graph import FLAG_KINDS, KINDS, PAIR_KINDS
 from fofgraph.model.ids import MAX_ID_BYTES
 from fofgraph.model.layout import MISSING_ID, PADDING, RUINED_ID, TableLayout
 from fofgraph.model.progress import Progress
-from fofgraph.model.reading import Reading
+from fofgraph.model.reading import CASES, Reading
 from fofgraph.model.text import counted, printable
 
 STOP = "!"  # starts a fault that --skip-bad-rows may not pass over; it sorts before the others
@@ -58,10 +57,7 @@ def checked_graph(cells: Cells, reading: Reading, progress: Progress) -> SparkGr
     if survey.past_ascii and cells.from_file and not cells.is_export:
         rows = rows.withColumns({end: in_one_form(end) for end in _ENDS})
 
-    stated = [case for case in ("fold", "keep") if survey[f"case={case}"]]
-    if reading.case is None and len(stated) > 1:
-        raise InputError("The exports disagree on whether to fold case; give --case keep or --case fold.")
-    case = reading.case or (stated[0] if stated else None)
+    case = reading.case_given({case for case in CASES if survey[f"case={case}"]})
     if survey.capitals and case is None:
         refuse_case_twins(rows)
     if survey.capitals and case == "fold":
@@ -95,9 +91,9 @@ def _unguarded(cell: Column) -> Column:
 
 
 def _fault(cells: Cells) -> Column:
-    kind, kinds = F.col("kind"), get_args(Kind)
+    kind = F.col("kind")
     return F.coalesce(
-        F.when(~kind.isin(*kinds, "setting"), f"the kind is not one of {', '.join(kinds)}"),
+        F.when(~kind.isin(*KINDS, "setting"), f"the kind is not one of {', '.join(KINDS)}"),
         F.when(~_setting().isin(*_SETTINGS), f"{STOP}there is no such setting; remove that row"),
         _id_fault(F.col("source"), cells),
         F.when(kind.isin(*PAIR_KINDS), _id_fault(F.col("target"), cells)),

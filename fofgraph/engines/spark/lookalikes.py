@@ -8,10 +8,8 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.functions import arrow_udf
 
-from fofgraph.errors import InputError
 from fofgraph.model.ids import WHOLE_NUMBER
-from fofgraph.model.layout import FORMATTED_NUMBER, NUMBER_FORMATTING
-from fofgraph.model.text import printable
+from fofgraph.model.lookalikes import FORMATTED_NUMBER, NUMBER_FORMATTING, case_twins, formatted_number
 
 # (?U) gives Java the Unicode meaning of a space.
 FORMATTED = f"(?U){FORMATTED_NUMBER}"
@@ -31,10 +29,7 @@ def in_one_form(column: str) -> Column:
 def refuse_case_twins(rows: DataFrame) -> None:
     spellings = _ids(rows).groupBy(F.lower("id")).agg(F.min("id").alias("one"), F.max("id").alias("other"))
     if twins := spellings.where("one != other").orderBy("one").first():
-        raise InputError(
-            f"The ids '{printable(twins.one)}' and '{printable(twins.other)}' differ only by case; "
-            "give --case fold if they are one user, or --case keep if they are two."
-        )
+        raise case_twins(twins.one, twins.other)
 
 
 def refuse_formatted_numbers(rows: DataFrame) -> None:
@@ -45,10 +40,7 @@ def refuse_formatted_numbers(rows: DataFrame) -> None:
         numbered = suspects.withColumn("number", F.regexp_replace("id", _FORMATTING, ""))
         suspects = numbered.join(ids.toDF("number").hint("merge"), "number")
     if first := suspects.orderBy("id").first():
-        raise InputError(
-            f"The id '{printable(first.id)}' looks like a number that a spreadsheet or a float has "
-            "reformatted; save the ids as plain digits, or give --case keep to take them as they are."
-        )
+        raise formatted_number(first.id)
 
 
 def _ids(rows: DataFrame) -> DataFrame:

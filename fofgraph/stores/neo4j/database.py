@@ -2,22 +2,31 @@
 
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fofgraph.errors import StoreError
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
 from fofgraph.model.schema import OWN_SCHEMA, Schema
 from fofgraph.stores.neo4j.cache import Cache
-from fofgraph.stores.neo4j.connection import Connection, Rows
+from fofgraph.stores.neo4j.connection import Connection, Rows, Stamp
 from fofgraph.stores.neo4j.meta import Meta, read_meta, writers_lock
-from fofgraph.stores.neo4j.reading import Contents, read_contents, shared_id_error
+from fofgraph.stores.neo4j.reading import read_graph, read_users, shared_id_error
 from fofgraph.stores.neo4j.writing import stored_forms
 from fofgraph.stores.store import Settings
 
 Answer = TypeVar("Answer")
 
 _NOT_ASKED = Meta(generation="")
+
+
+class Contents(NamedTuple):
+    graph: Graph
+    nodes: NDArray[np.int64]  # Neo4j's id for each user
+    stamp: Stamp  # from before the read
 
 
 class Database:
@@ -67,7 +76,13 @@ class Database:
         return meta
 
     def contents(self, meta: Meta | None) -> Contents:
-        return read_contents(self.connection, self.schema, self.settings(meta), self._progress)
+        """The links come from the cache while that is current."""
+        stamp = self.connection.stamp()
+        ids, nodes = read_users(self.connection, self.schema)
+        graph = self.cache.fresh(stamp)
+        if graph is None or not graph.ids.same_as(ids):
+            graph = read_graph(self.connection, self.schema, self.settings(meta), ids, nodes, self._progress)
+        return Contents(graph, nodes, stamp)
 
     def graph(self) -> Graph:
         self._finished_meta()

@@ -4,10 +4,11 @@ import numpy as np
 
 from fofgraph.model.edits import follow_times, with_users
 from fofgraph.model.graph import Graph, Kind
-from fofgraph.model.links import pack
+from fofgraph.model.links import pack_unordered
+from fofgraph.model.schema import LABELS, RELATIONSHIPS
 from fofgraph.model.text import KIND_NOUNS, counted
 from fofgraph.stores.neo4j.connection import Run
-from fofgraph.stores.neo4j.reading import LABELS, RELATIONSHIPS, Contents
+from fofgraph.stores.neo4j.database import Contents
 from fofgraph.stores.neo4j.writing import Nodes, Writer
 
 _TILE = 2048  # users
@@ -40,7 +41,7 @@ def _add_links(writer: Writer, kind: Kind, old: Graph, new: Graph, nodes: Nodes)
     places, known = old.links[kind].search(sources, targets)
     # A transaction pays for each node that it touches, so links between the same stretches of users go together.
     fresh = np.flatnonzero(~known)
-    tiles = pack(np.minimum(sources, targets) // _TILE, np.maximum(sources, targets) // _TILE)
+    tiles = pack_unordered(sources // _TILE, targets // _TILE)
     fresh = fresh[np.argsort(tiles[fresh], kind="stable")]
     times = new.times[fresh] if kind == "follow" and new.times is not None else None
     writer.add(kind, times, a=nodes[sources[fresh]], b=nodes[targets[fresh]])

@@ -8,10 +8,9 @@ from fofgraph.errors import StoreError
 from fofgraph.model.graph import Graph
 from fofgraph.model.progress import Progress
 from fofgraph.stores.home import Home
-from fofgraph.stores.neo4j.database import Database
+from fofgraph.stores.neo4j.database import Contents, Database
 from fofgraph.stores.neo4j.meta import Meta, ensure_constraints
 from fofgraph.stores.neo4j.ownership import holds_foreign_data
-from fofgraph.stores.neo4j.reading import Contents
 from fofgraph.stores.neo4j.store import Neo4jStore
 from fofgraph.stores.replacing import with_exclusions_of
 from fofgraph.stores.server import OwnServer

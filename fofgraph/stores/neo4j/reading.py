@@ -2,21 +2,18 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.errors import StoreError
-from fofgraph.model.graph import NO_TIME, Graph, Kind
+from fofgraph.model.graph import NO_TIME, Graph
 from fofgraph.model.ids import Ids
 from fofgraph.model.progress import Progress
-from fofgraph.model.schema import Schema, quoted
-from fofgraph.stores.neo4j.connection import Connection, Stamp
+from fofgraph.model.schema import LABELS, RELATIONSHIPS, Schema, quoted
+from fofgraph.stores.neo4j.connection import Connection
 from fofgraph.stores.store import Settings
-
-RELATIONSHIPS: dict[Kind, str] = {"follow": "FOLLOWS", "block": "BLOCKS", "dismiss": "DISMISSED"}
-LABELS: dict[Kind, str] = {"hidden": "Hidden", "private": "Private"}
 
 _USERS_A_RECORD = 5000
 _NODE_BITS = 40
@@ -27,17 +24,17 @@ WITH id(u) / 100000 AS part, collect(id(u)) AS nodes, collect(toString(u.id)) AS
 RETURN nodes, ids"""
 
 
-class Contents(NamedTuple):
-    graph: Graph
-    nodes: NDArray[np.int64]  # Neo4j's id for each user
-    stamp: Stamp  # from before the read
-
-
-def read_contents(connection: Connection, schema: Schema, settings: Settings, progress: Progress) -> Contents:
+def read_graph(
+    connection: Connection,
+    schema: Schema,
+    settings: Settings,
+    ids: Ids,
+    nodes: NDArray[np.int64],
+    progress: Progress,
+) -> Graph:
+    """`ids` and `nodes` are what `read_users` gave."""
     from fofgraph.model.build import link_follows
 
-    stamp = connection.stamp()
-    ids, nodes = _read_users(connection, schema)
     number = np.full(nodes.max(initial=0) + 2, -1, np.int32)  # the last stands for any later node
     number[nodes] = np.arange(len(nodes))
     [[types, keys]] = connection.read(
@@ -61,12 +58,10 @@ def read_contents(connection: Connection, schema: Schema, settings: Settings, pr
     for kind, label in LABELS.items():
         [[labelled]] = connection.read(f"MATCH (n:{label}) RETURN collect(id(n))")
         flags[kind] = np.isin(nodes, labelled)
-    return Contents(
-        Graph.of(ids, links, flags, times=times.get("follow"), **settings._asdict()), nodes, stamp
-    )
+    return Graph.of(ids, links, flags, times=times.get("follow"), **settings._asdict())
 
 
-def _read_users(connection: Connection, schema: Schema) -> tuple[Ids, NDArray[np.int64]]:
+def read_users(connection: Connection, schema: Schema) -> tuple[Ids, NDArray[np.int64]]:
     import polars as pl
 
     from fofgraph.model.build import in_id_order

@@ -12,11 +12,10 @@ from fofgraph.model.ranking import Ranked
 from fofgraph.model.schema import OWN_SCHEMA
 from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j import write_back
-from fofgraph.stores.neo4j.database import Database
+from fofgraph.stores.neo4j.database import Contents, Database
 from fofgraph.stores.neo4j.editing import apply_edit
 from fofgraph.stores.neo4j.loading import miscount, plain_counts, write_difference
 from fofgraph.stores.neo4j.meta import Meta, ensure_constraints, write_meta, writers_lock
-from fofgraph.stores.neo4j.reading import Contents
 from fofgraph.stores.neo4j.writing import BATCH, Writer
 from fofgraph.stores.replacing import graph_to_store, with_exclusions_of
 from fofgraph.stores.snapshot import SnapshotStore

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from fofgraph.model.graph import Kind
 from fofgraph.model.ranking import Ranked
 from fofgraph.stores.neo4j.meta import Meta
@@ -32,13 +30,12 @@ def write_rows(writer: Writer, nodes: Nodes, blocks: Iterable[Ranked]) -> int:
         CREATE (a)-[:SHOULD_FOLLOW {{rank: $rank[i], score: $score[i], mutuals: $mutuals[i]}}]->(b)"""
     written = 0
     for block in blocks:
-        lengths = np.diff(block.offsets)
         writer.batches(
             None,
             create,
-            a=np.repeat(nodes[block.users.start : block.users.stop], lengths),
+            a=nodes[block.owners()],
             b=nodes[block.candidates],
-            rank=np.arange(1, len(block.candidates) + 1) - np.repeat(block.offsets[:-1], lengths),
+            rank=block.ranks(),
             score=block.scores,
             mutuals=block.mutuals,
         )

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from fofgraph.model.graph import NO_TIME, Kind
 from fofgraph.model.ids import Ids
 from fofgraph.model.progress import SILENT, Progress
+from fofgraph.model.schema import LABELS, RELATIONSHIPS
 from fofgraph.stores.neo4j.connection import Run
-from fofgraph.stores.neo4j.reading import LABELS, RELATIONSHIPS
 
 Nodes = NDArray[np.int64]
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from fofgraph.model.graph import NO_TIME, Graph, Kind
+from fofgraph.model.graph import NO_TIME, Graph
+from fofgraph.model.schema import RELATIONSHIPS
 from fofgraph.stores.server.java import Runtime, failure
 from fofgraph.stores.server.layout import DATABASE
 from fofgraph.stores.server.staging import Meta
 
-_RELATIONSHIPS: dict[Kind, str] = {"follow": "FOLLOWS", "block": "BLOCKS", "dismiss": "DISMISSED"}
 _PROPERTY_TYPES = {str: "string", int: "long", bool: "boolean"}
 _IMPORTER = ("org.neo4j.cli.AdminTool", "database", "import", "full", DATABASE)
 
@@ -53,7 +53,7 @@ def _tables(graph: Graph, meta: Meta) -> Iterator[tuple[str, pl.DataFrame]]:
         if kind == "follow" and graph.times is not None:
             table = table.with_columns(pl.Series("time:long", graph.times).replace(NO_TIME, None))
         if len(table):
-            yield f"relationships={_RELATIONSHIPS[kind]}", table
+            yield f"relationships={RELATIONSHIPS[kind]}", table
 
 
 def _write(table: pl.DataFrame, option: str, home: Path) -> str:
