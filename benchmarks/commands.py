@@ -1,11 +1,14 @@
 """Every command and Python function, in both stores, on graphs of five sizes and kinds.
 
 A command is a whole process, with its peak memory; Neo4j's own memory is not in it. A function is called on
-an open store. Each runs twice and the quicker run counts, but for loads and whatever takes over 3 seconds.
-`train`, `evaluate` and --write-back, which take minutes on the large graphs, run on the smaller ones alone.
+an open store, and its memory is the most that it adds to the process, as Linux counts it. What can be repeated
+runs twice and the quicker run counts, but for whatever takes over 3 seconds.
+
+Learning reads the same cache whatever the store, and sees no ids, so it runs on the snapshot with numeric ids.
 Name a store, `snapshot` or `neo4j`, and then perhaps graphs, to run only those.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -21,82 +24,135 @@ GRAPHS = {
     "400,000": lambda: synthetic(400_000, UNTUNED_SEED),
     "400,000, text ids": lambda: synthetic(400_000, UNTUNED_SEED, text_ids=True),
 }
-SLOW_JOBS = {"snapshot": ("train", "evaluate"), "neo4j": ("suggest-all --write-back",)}
+FOR_SLOW_JOBS = ("Twitter", "40,000", "400,000")
 
 
-def shown(seconds):
-    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.2g} ms"
+def megabytes(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def measure(path, kind, slow_jobs):
-    """Seconds and megabytes (None for a function), by job."""
-    found = {}
+class Bench:
+    """Keeps the seconds and megabytes of each job's quickest run."""
 
-    def record(name, run, again=True):
-        found[name] = min(found.get(name, (float("inf"),)), run())
-        if again and found[name][0] < 3:
-            record(name, run, again=False)
+    def __init__(self, home):
+        self.home, self.found = home, {}
 
-    def command(name, *arguments, again=True):
-        record(
-            f"`{name}`",
-            lambda: run_process(FOFGRAPH, *arguments, env={"FOFGRAPH_HOME": str(home)})[:2],
-            again,
-        )
+    def command(self, name, *arguments, note="", again=True):
+        def run():
+            return run_process(FOFGRAPH, *name.split(), *arguments, env={"FOFGRAPH_HOME": str(self.home)})[:2]
 
-    def function(name, call, again=True):
-        record(f"Python `{name}`", lambda: (timed(call)[0], 0), again)
+        self._record(f"`{name}`{note}", run, again)
 
+    def function(self, name, *arguments, then=lambda result: None, note="", again=True, **options):
+        def run():
+            Path("/proc/self/clear_refs").write_text("5")  # starts the peak afresh
+            before = megabytes("VmRSS")
+            seconds, _ = timed(lambda: then(getattr(fofgraph, name)(*arguments, **options)))
+            return seconds, megabytes("VmHWM") - before
+
+        self._record(f"Python `{name}`{note}", run, again)
+
+    def _record(self, job, run, again):
+        self.found[job] = min(self.found.get(job, (float("inf"),)), run())
+        if again and self.found[job][0] < 3:
+            self._record(job, run, again=False)
+
+
+def asking(bench, store, users):
+    for note, user in ((", typical", users[len(users) // 2]), (", heaviest", users[0])):
+        candidate = fofgraph.suggest(store, user)[0].candidate
+        bench.command("suggest", user, note=note)
+        bench.function("suggest", store, user, note=note)
+        bench.command("suggest --score adamic-adar", user, note=note)
+        bench.command("explain", user, candidate, note=note)
+        bench.function("explain", store, user, candidate, note=note)
+        bench.command("suggest --html", bench.home / "page.html", user, note=note)
+        bench.function("suggest_page", store, fofgraph.suggest(store, user), note=note)
+        bench.function("explain_page", fofgraph.explain(store, user, candidate), note=note)
+
+
+def whole_graph(bench, store, path):
+    out = bench.home / "out.parquet"
+    bench.command("suggest-all", "-o", out)
+    bench.function("suggest_all", store, then=lambda rows: rows.to_arrow())
+    bench.command("stats")
+    bench.function("stats", store)
+    bench.command("export", "-o", out)
+    bench.function("export", store, out)
+    bench.function("read", path)
+    bench.function("load", store, path, note=", unchanged")
+
+
+def learning(bench, store, users):
+    bench.command("evaluate")
+    bench.function("evaluate", store)
+    bench.command("train")
+    bench.function("train", store)
+    for note, user in ((", typical", users[len(users) // 2]), (", heaviest", users[0])):
+        bench.command("suggest --score learned", user, note=note)
+    bench.command("suggest-all --score learned", "-o", bench.home / "out.parquet")
+
+
+def editing(bench, store, users):
+    for user in users[-2:]:
+        bench.command("add follow", user, users[0], again=False)
+        bench.command("remove follow", user, users[0], again=False)
+        bench.command("add follow", f"new-{user}", users[0], note=", a new user", again=False)
+        bench.command("remove user", f"new-{user}", again=False)
+        bench.function("add", store, "block", user, users[0], again=False)
+        bench.function("remove", store, "block", user, users[0], again=False)
+    bench.command("stats", note=", after an edit", again=False)
+
+
+def serving(bench, store, users):
+    bench.command("db status")
+    bench.function("server_status", store)
+    bench.command("db browser", users[0], "--no-open")
+    bench.function("browser_query", store, users[0])
+    bench.command("db stop", again=False)
+    bench.function("start_server", store, again=False)
+    bench.function("stop_server", store, again=False)
+    bench.command("db start", again=False)
+
+
+def measure(graph, kind):
+    path = GRAPHS[graph]()
     with scratch_home() as (home, _):
-        command("load", "load", path, *(["--neo4j"] if kind == "neo4j" else []), again=False)
+        bench = Bench(home)
+        bench.command("load", path, *["--neo4j"] * (kind == "neo4j"), again=False)
         with fofgraph.open_store(home) as store:
-            users, out = by_work(store.graph()), home / "out.parquet"
-            for label, user in (("typical", users[len(users) // 2]), ("heaviest", users[0])):
-                candidate = fofgraph.suggest(store, user)[0].candidate
-                command(f"suggest`, `{label}", "suggest", user)
-                command(f"explain`, `{label}", "explain", user, candidate)
-                function(f"suggest`, `{label}", lambda user=user: fofgraph.suggest(store, user))
-                function(f"explain`, `{label}", lambda pair=(user, candidate): fofgraph.explain(store, *pair))
-            command(
-                "suggest --score adamic-adar", "suggest", users[len(users) // 2], "--score", "adamic-adar"
-            )
-            command("suggest --html", "suggest", users[len(users) // 2], "--html", home / "page.html")
-            command("suggest-all", "suggest-all", "-o", out)
-            function("suggest_all", lambda: fofgraph.suggest_all(store).to_arrow())
-            command("stats", "stats")
-            function("stats", lambda: fofgraph.stats(store))
-            command("export", "export", "-o", out)
-            function("export", lambda: fofgraph.export(store, out))
-            function("load`, `unchanged", lambda: fofgraph.load(store, path), again=False)
-            for user in users[-2:]:
-                command("add follow", "add", "follow", user, users[0], again=False)
-                command("remove follow", "remove", "follow", user, users[0], again=False)
-                command("add follow`, `a new user", "add", "follow", f"new-{user}", users[0], again=False)
-                command("remove user", "remove", "user", f"new-{user}", again=False)
-                function("add", lambda user=user: fofgraph.add(store, "block", user, users[0]), again=False)
-                function(
-                    "remove", lambda user=user: fofgraph.remove(store, "block", user, users[0]), again=False
-                )
-        for job in slow_jobs:
-            command(job, *job.split(), again=False)
-    return found
+            users = by_work(store.graph())
+            asking(bench, store, users)
+            whole_graph(bench, store, path)
+            editing(bench, store, users)
+            if graph in FOR_SLOW_JOBS and kind == "snapshot":
+                learning(bench, store, users)
+            if graph in FOR_SLOW_JOBS and kind == "neo4j":
+                bench.command("suggest-all --write-back", again=False)
+            if kind == "neo4j":
+                serving(bench, store, users)
+    return bench.found
+
+
+def cell(seconds, memory):
+    time = f"{seconds:.2f} s" if seconds >= 0.0995 else f"{1000 * seconds:.2g} ms"
+    return time + (f", {memory:,.0f} MB" if memory >= 1 else "")
+
+
+def growth(small, large):
+    return f"{large[0] / small[0]:.1f}x" + (
+        f", {large[1] / small[1]:.1f}x" if min(small[1], large[1]) >= 1 else ""
+    )
 
 
 def rows(results):
     for job in dict.fromkeys(job for found in results.values() for job in found):
-        cells = [found.get(job) for found in results.values()]
-        texts = [
-            "" if not cell else shown(cell[0]) + (f", {cell[1]:,.0f} MB" if cell[1] else "") for cell in cells
-        ]
+        cells = [cell(*found[job]) if job in found else "" for found in results.values()]
         small, large = (results.get(size, {}).get(job) for size in ("40,000", "400,000"))
-        label = job.replace("`, `", "`, ", 1).removesuffix("`") if "`, `" in job else job
-        yield label, *texts, f"{large[0] / small[0]:.1f}x" if small and large else ""
+        yield job, *cells, growth(small, large) if small and large else ""
 
 
 if __name__ == "__main__":
-    for kind in sys.argv[1:2] or SLOW_JOBS:
-        results = {
-            name: measure(GRAPHS[name](), kind, SLOW_JOBS[kind] if name in ("Twitter", "40,000") else ())
-            for name in sys.argv[2:] or GRAPHS
-        }
-        print_table((kind, *results, "time at 10x"), rows(results))
+    for kind in sys.argv[1:2] or ("snapshot", "neo4j"):
+        results = {graph: measure(graph, kind) for graph in sys.argv[2:] or GRAPHS}
+        print_table((kind, *results, "at 10x"), rows(results))

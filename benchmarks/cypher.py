@@ -2,6 +2,7 @@
 
 Milliseconds through the driver, warm. For each user the queries take turns in a shuffled order, and the best
 of three counts. "Average" is the mean of 300 random users; "heaviest" is that of the ten with the most paths.
+Before that, 900 other users are asked in the same way, which is about when the JVM's compiler has settled.
 """
 
 import random
@@ -29,26 +30,29 @@ def milliseconds(run, queries, users):
 
 def rows(graphs):
     for name, (path, undirected) in graphs.items():
-        queries = {"ours": query_text("suggest"), "textbook": textbook.SUGGEST}
+        queries = {"ours": query_text("suggest"), "textbook": textbook.SUGGEST, "count": textbook.COUNT_ONLY}
         if name == "Twitter":
             queries["extended"] = textbook.SUGGEST_EXTENDED
         graph = fofgraph.read(path, undirected=undirected).graph
         users = by_work(graph)
-        sample = random.Random(UNTUNED_SEED).sample(users, 600)
+        sample = random.Random(UNTUNED_SEED).sample(users, 1200)
         with textbook.scratch_home() as (home, server):
             with fofgraph.open_store(home, neo4j=True) as store:
                 fofgraph.load(store, graph)
             with textbook.connected(server) as run:
-                milliseconds(run, queries, sample[300:])  # until the JVM has compiled its hot paths
+                milliseconds(run, queries, sample[300:])
                 for group, chosen in (("average", sample[:300]), ("heaviest", users[:10])):
                     times = milliseconds(run, queries, chosen)
                     ours = times.pop("ours")
                     others = [f"{time:.2f} ({time / ours:.2f}x)" for time in times.values()]
-                    yield name, group, f"{ours:.2f}", *[*others, ""][:2]
+                    yield name, group, f"{ours:.2f}", *[*others, ""][:3]
 
 
 if __name__ == "__main__":
     large = {name: PUBLIC[name] for name in ("Twitter", "Slashdot", "LiveJournal", "GitHub")}
     large["Synthetic"] = synthetic(seed=UNTUNED_SEED), False
+    large["Synthetic, text ids"] = synthetic(seed=UNTUNED_SEED, text_ids=True), False
     chosen = {name: large[name] for name in sys.argv[1:] or large}
-    print_table(("graph", "users", "ours, ms", "textbook, ms", "extended, ms"), rows(chosen))
+    print_table(
+        ("graph", "users", "ours, ms", "textbook, ms", "count only, ms", "extended, ms"), rows(chosen)
+    )

@@ -2,20 +2,12 @@
 
 Each graph gets one trial with the defaults of `fofgraph evaluate`, and every method sees the same known follows
 and is measured on the same users. Facebook played no part in choosing the settings, so it stays out of the mean.
-
-With --speed: the wall time and memory of whole `train` and `suggest-all --score learned` processes on Twitter,
-from a snapshot, once the kernels are compiled.
 """
 
-import sys
-import tempfile
-from pathlib import Path
 from statistics import geometric_mean
 
-import polars as pl
-
 from benchmarks.graphs import PUBLIC
-from benchmarks.measure import FOFGRAPH, print_table, run_process
+from benchmarks.measure import print_table
 from benchmarks.quality_rivals import als, personalised_pagerank
 from fofgraph.learning.splits import Method
 from fofgraph.learning.trial import Trial
@@ -56,27 +48,5 @@ def quality_rows():
     yield graph_row(UNTUNED, *measure(UNTUNED))
 
 
-def speed_rows(folder):
-    def fofgraph(*arguments):
-        return run_process(FOFGRAPH, *arguments, env={"FOFGRAPH_HOME": str(folder)})
-
-    out = folder / "suggestions.parquet"
-    fofgraph("train", "--from", PUBLIC["Bitcoin OTC"][0], "-o", folder / "warm-up.txt")
-    fofgraph("load", PUBLIC["Twitter"][0])
-    runs = {"train": fofgraph("train")}
-    runs["suggest-all --score learned"] = fofgraph("suggest-all", "--score", "learned", "-o", out)
-    user, candidates = pl.read_parquet(out).group_by("user", maintain_order=True).agg("candidate").row(0)
-    runs["suggest --score learned"] = one = fofgraph("suggest", user, "--score", "learned", "--format", "csv")
-    if pl.read_csv(one.stdout.encode(), infer_schema=False)["candidate"].to_list() != candidates:
-        sys.exit(f"suggest and suggest-all disagree about {user}.")
-    return [
-        (f"`{command}`", f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB") for command, run in runs.items()
-    ]
-
-
 if __name__ == "__main__":
-    if "--speed" in sys.argv:
-        with tempfile.TemporaryDirectory() as home:
-            print_table(("Twitter", "time", "peak memory"), speed_rows(Path(home)))
-    else:
-        print_table(("graph", "users tested", *METHODS, "learned / common"), quality_rows())
+    print_table(("graph", "users tested", *METHODS, "learned / common"), quality_rows())

@@ -25,6 +25,11 @@ WITH c.id AS candidate, count(DISTINCT f) AS mutuals, collect(DISTINCT f.id)[..3
 RETURN candidate, mutuals AS score, mutuals, via
 ORDER BY mutuals DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate LIMIT $top"""
 
+# Less than any right answer takes: it counts the paths, and excludes nobody.
+COUNT_ONLY = """
+MATCH (me:User {id: $user})-[:FOLLOWS]->(f) MATCH (f)-[:FOLLOWS]->(c)
+WITH c, count(*) AS paths ORDER BY paths DESC LIMIT $top RETURN c.id AS candidate, paths"""
+
 CONSTRAINT = "CREATE CONSTRAINT FOR (u:User) REQUIRE u.id IS UNIQUE"
 LOAD_CSV = """
 LOAD CSV FROM $url AS row FIELDTERMINATOR '\\t'

@@ -1,11 +1,12 @@
 """Gives each distinct id a code, so that rows hold integers and each id is checked once."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from fofgraph.model.links import Numbers
-from fofgraph.model.threads import map_in_order
 
 CODE = pl.Int32  # apart from UInt32, which is for ids that are numbers themselves
 
@@ -55,6 +56,7 @@ class Codes:
         self._keep = pl.Series(dtype=self._dtype)  # categories last only as long as some column has them
         self._cache = Cache(self.names)
         self._misses = 0
+        self._pool = ThreadPoolExecutor(2)  # a thread for each column, which ends when this is dropped
 
     def encode(self, ids: pl.DataFrame) -> tuple[list[pl.Series], pl.Series]:
         """Columns of text without nulls as codes, and the ids that had none before."""
@@ -74,7 +76,7 @@ class Codes:
         return ids.cast(self._dtype).to_physical().to_numpy()
 
     def _through_cache(self, ids: pl.DataFrame) -> list[Numbers]:
-        found = [*map_in_order(self._cache.find, ids, None)]
+        found = [*self._pool.map(self._cache.find, ids)]
         for codes, rows, missed in found:
             codes[rows] = self._look_up(missed)
         return [codes for codes, *_ in found]
