@@ -70,7 +70,8 @@ def _refuse_unknown_names(request: Request, row: list[str], below: Rows) -> None
     looks = {*map(_look, row)}
     words = len(below) >= _ROWS_TO_COMPARE and not any(numbered for numbered, _ in looks)
     odd = words and looks.isdisjoint(map(_look, _ids(below)))
-    if len(row) == 2 and (telling or odd) and _ids(below).isdisjoint(row):
+    unseen = {*map(str.lower, _ids(below))}.isdisjoint(map(str.lower, row))
+    if len(row) == 2 and (telling or odd) and unseen:
         raise request.refusal(
             f"starts with {cited(row[0])} and {cited(row[1])}, which may be names of columns or users; "
             "give --header or --no-header"

@@ -287,3 +287,7 @@ def test_another_encoding_has_to_be_named(save, follows, refusal, encoding):
 )
 def test_a_file_may_say_that_it_holds_friendships(save, follows, text, expected):
     assert follows(save(text)) == expected
+
+
+def test_a_first_row_in_capitals_is_data_if_its_users_turn_up_again(save, follows):
+    assert follows(save("Ana,Bo\n" + "bo,cy\n" * 5), case="fold") == CHAIN
