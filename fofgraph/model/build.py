@@ -1,7 +1,7 @@
 """Turns a table of ids into a graph: numbers the users, and drops repeats and self-links."""
 
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -13,10 +13,15 @@ from fofgraph.model.ids import MAX_USERS, WHOLE_NUMBER, Ids
 from fofgraph.model.links import Links, Numbers, pack, run_starts
 
 # By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
-# Ids are text, or UInt32 where all are whole numbers, or places in a list of names.
+# Ids are text, or UInt32 where all are whole numbers, or the codes of a `Coding`.
 Tables = dict[Kind, pl.DataFrame]
 
 _Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
+
+
+class Coding(NamedTuple):
+    names: pl.Series  # by code
+    all_used: bool  # whether each is known to be in some row
 
 
 @dataclass(frozen=True)
@@ -64,8 +69,9 @@ def _number_sparse(columns: list[pl.Series]) -> _Numbered:
     return used.cast(pl.String), [column.replace_strict(used, numbers).to_numpy() for column in columns]
 
 
-def _number_names(codes: list[pl.Series], names: pl.Series, fold_case: bool) -> _Numbered:
-    used, numbers = _used(codes, len(names)), np.zeros(len(names), np.int32)
+def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _Numbered:
+    names, numbers = coding.names, np.zeros(len(coding.names), np.int32)
+    used = np.arange(len(names)) if coding.all_used else _used(codes, len(names))
     names = names.gather(used)
     if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
         names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
@@ -87,8 +93,8 @@ def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
         )
     texts = [column.cast(pl.String) for column in columns]
     distinct = pl.concat([pl.Series(dtype=pl.String), *(text.unique() for text in texts)]).unique()
-    coding = pl.Enum(distinct)
-    return _number_names([text.cast(coding).to_physical() for text in texts], distinct, fold_case)
+    enum = pl.Enum(distinct)
+    return _number_names([text.cast(enum).to_physical() for text in texts], Coding(distinct, True), fold_case)
 
 
 def link_follows(
@@ -111,13 +117,13 @@ def link_follows(
 
 
 def build_graph(
-    tables: Tables, *, undirected: bool, fold_case: bool, names: pl.Series | None = None
+    tables: Tables, *, undirected: bool, fold_case: bool, coding: Coding | None = None
 ) -> tuple[Graph, Dropped]:
     """The graph of validated tables. `fold_case` makes one user of ids that differ only by case."""
     places = [(kind, name) for kind in tables for name in ("source", "target") if name in tables[kind]]
     given = [tables[kind][name] for kind, name in places]
     ordered, columns = (
-        _number_users(given, fold_case) if names is None else _number_names(given, names, fold_case)
+        _number_users(given, fold_case) if coding is None else _number_names(given, coding, fold_case)
     )
     users, numbered = len(ordered), dict(zip(places, columns, strict=True))
     if users > MAX_USERS:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from fofgraph.errors import InputError
-from fofgraph.model.build import Dropped, build_graph
+from fofgraph.model.build import Coding, Dropped, build_graph
 from fofgraph.model.graph import Graph, Kind
 from fofgraph.model.layout import PADDING
 from fofgraph.model.text import printable
@@ -103,8 +103,9 @@ class Collector:
             kind: pl.concat(map(self._with_codes, each) if coded else each, how="diagonal", rechunk=False)
             for kind, each in self.batches.items()
         }
-        names = self._codes.names.rechunk() if coded else None
-        return build_graph(tables, undirected=undirected, fold_case=fold_case, names=names)
+        # A bad row's ids have codes too, and so has an id as it was before it was tidied.
+        coding = Coding(self._codes.names.rechunk(), self._spotless and not self.bad_rows) if coded else None
+        return build_graph(tables, undirected=undirected, fold_case=fold_case, coding=coding)
 
     def _with_codes(self, batch: pl.DataFrame) -> pl.DataFrame:
         if batch["source"].dtype == CODE:

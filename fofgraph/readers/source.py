@@ -7,15 +7,16 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
 from fofgraph.model.layout import MAX_LINE_BYTES
 from fofgraph.model.progress import Progress
+from fofgraph.model.threads import map_in_order
 from fofgraph.readers.part import Request
 
 Batch = TypeVar("Batch")
@@ -76,14 +77,12 @@ class Source:
             raise self.request.refusal(f"has a line over the limit of {limit}; write one follow a line")
 
     def ahead(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        """Parses the next batch while the last is in use. Not of a pipe, which could hold up an exit."""
+        """Parses the next batches while the last is in use. Not of a pipe, which could hold up an exit."""
         if not (self.path and self.path.is_file()) or len(self._start) < HEAD_BYTES:
             yield from batches
             return
-        with ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, batches, None)
-            while (batch := coming.result()) is not None:
-                coming = pool.submit(next, batches, None)
+        with closing(map_in_order(lambda _: next(batches, None), count(), threads=1)) as coming:
+            while (batch := next(coming)) is not None:
                 yield batch
 
     def text(self) -> str:
