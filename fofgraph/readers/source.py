@@ -61,15 +61,17 @@ class Source:
 
     def blocks(self) -> Iterator[bytes]:
         """Whole rows, behind one line break: Polars takes text that starts with `x^` to be compressed."""
-        rest = self._start.removeprefix(codecs.BOM_UTF8)
+        rest = b"\n" + self._start.removeprefix(codecs.BOM_UTF8)
         for more in iter(lambda: self._text.read(BLOCK_BYTES), b""):
-            end = _last_row_end(more, rest.count(b'"'))
-            self.check_line(len(rest) + (more.find(b"\n") if end else len(more)))
-            if end:
-                yield b"".join([b"\n", rest, memoryview(more)[:end]])
-            rest = more[end:] if end else rest + more
-        if rest:
-            yield b"\n" + rest
+            # With its last line, a block seldom has to be cut. Joining whole bytes lets other threads run.
+            block = b"".join([rest, more, self._text.readline(HEAD_BYTES)])
+            end = _last_row_end(block) or 1
+            self.check_line(max(block.find(b"\n", len(rest)), len(block) - end))
+            if end > 1:
+                yield block[:end]
+            rest = b"\n" + block[end:]
+        if len(rest) > 1:
+            yield rest
 
     def check_line(self, length: int) -> None:
         if length > MAX_LINE_BYTES:
@@ -101,10 +103,10 @@ class Source:
         return whole
 
 
-def _last_row_end(data: bytes, quotes_before: int = 0) -> int:
-    """Just past the last line break that is outside quotes, or 0."""
-    last = end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
-    quotes = quotes_before + (data.count(b'"', 0, end) if b'"' in data else 0)
+def _last_row_end(data: bytes) -> int:
+    """Just past the last line break that is outside quotes, or 0. A leading one may not count."""
+    last = end = data.rfind(b"\n", 1) + 1 or data.rfind(b"\r", 0, -1) + 1
+    quotes = data.count(b'"', 0, end) if b'"' in data else 0
     for _ in range(_LONGEST_QUOTED_CELL):
         if not end or quotes % 2 == 0:
             return end

@@ -110,3 +110,12 @@ def test_a_file_that_is_cut_short_is_never_a_smaller_graph(save, refusal, name):
     content = WRITERS[name](nx.relabel_nodes(nx.gnm_random_graph(50, 400, seed=1, directed=True), str))
     for kept in (len(content) // 2, len(content) - 3):
         assert refusal(save(content[:kept]), skip_bad_rows=True).startswith("f.txt ")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_recoded_rows_survive_the_seams_between_blocks(save, monkeypatch, encoding):
+    monkeypatch.setattr(source, "HEAD_BYTES", 100)
+    monkeypatch.setattr(source, "BLOCK_BYTES", 97)
+    pairs = [(f"é{n % 7}", f"ü{n}") for n in range(200)]
+    text = delimited(pairs, lineterminator="\r\n").decode().encode(encoding)
+    assert rows_in(read(save(text), Reading(encoding=encoding)).graph) == rows_of(nx.DiGraph(pairs), False)
