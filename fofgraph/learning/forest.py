@@ -1,7 +1,7 @@
 """Scores rows by LightGBM's trees, many rows at a time. LightGBM mispredicts a branch at most nodes.
 
 Each node that a row fails rules out the leaves to its left, and the first leaf that remains is the row's
-(Lucchese and others, "QuickScorer", 2015). So no step depends on another, and they run as vectors.
+(the QuickScorer method). So no step depends on another, and they run as vectors.
 """
 
 from __future__ import annotations
@@ -44,9 +44,8 @@ class Forest:
         features = [int(feature) for tree in trees for feature in tree["split_feature"]]
         self._trees = Trees(
             np.cumsum([0, *map(len, masks)], dtype=np.int64),
-            np.arange(len(self.feature_names)).take(
-                np.array(features, np.int64)
-            ),  # checks the bounds, which the kernel does not
+            # `take` checks the bounds, which the kernel does not.
+            np.arange(len(self.feature_names)).take(np.array(features, np.int64)),
             _rounded_down(np.array([float(value) for tree in trees for value in tree["threshold"]])),
             np.array([mask for tree in masks for mask in tree], np.uint32),
             np.array([leaves + [0.0] * (MOST_LEAVES - len(leaves)) for leaves in values]),

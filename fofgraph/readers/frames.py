@@ -1,4 +1,4 @@
-"""Reads tables whose columns have names and types: Parquet, data frames and records."""
+"""What Parquet, data frames and records share: columns that have names and types."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

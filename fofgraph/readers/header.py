@@ -58,6 +58,7 @@ def _words_over_numbers(row: list[str], below: Rows) -> bool:
 
 
 def _look(cell: str) -> tuple[bool, bool]:
+    """Whether it has a digit or an @, and whether it is in lower case."""
     return bool(re.search("[0-9@]", cell)), cell.islower()
 
 
