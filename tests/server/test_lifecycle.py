@@ -90,7 +90,11 @@ def java_in(folder):
 def another_process(layout, code):
     prelude = "import os, pathlib, sys; from fofgraph.stores.server import *"
     program = f"{prelude}; server = OwnServer(pathlib.Path(sys.argv[1])); {code}"
-    with subprocess.Popen([sys.executable, "-c", program, layout.folder], cwd=ROOT) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", program, layout.folder],
+        cwd=ROOT,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
         yield process
 
 
