@@ -13,7 +13,7 @@ import fofgraph
 from benchmarks import textbook
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import print_table, timed
-from fofgraph.model.schema import query_text
+from fofgraph.stores.neo4j.schema import query_text
 
 
 def milliseconds(run, queries, users):

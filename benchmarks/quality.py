@@ -9,12 +9,12 @@ from statistics import geometric_mean
 from benchmarks.graphs import PUBLIC
 from benchmarks.measure import print_table
 from benchmarks.quality_rivals import als, personalised_pagerank
-from fofgraph.learning.splits import Method
-from fofgraph.learning.trial import Trial
-from fofgraph.model.progress import SILENT
-from fofgraph.model.reading import Reading
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.base.progress import SILENT
+from fofgraph.evaluation.splits import Method
+from fofgraph.evaluation.trial import Trial
+from fofgraph.graph.scores import FORMULA_SCORES
 from fofgraph.readers import read
+from fofgraph.readers.options import Reading
 
 UNTUNED = "Facebook"
 TIME_COLUMNS = {"Epinions": "3", "Bitcoin OTC": "4"}

@@ -25,10 +25,10 @@ from benchmarks.spark_estimate import Sample, entries_sent, print_estimate, prin
 from fofgraph.api.spark import suggest_all_on_spark, write_suggestions_on_spark
 from fofgraph.engines.spark.session import open_session
 from fofgraph.engines.sparse import rank_users
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.reading import Reading
+from fofgraph.graph.ranking import Ranking
 from fofgraph.output.tables import suggestion_frame
 from fofgraph.readers import read
+from fofgraph.readers.options import Reading
 
 # Users, and the blocks to force. The last run shows what a list costs to send, apart from what a follow costs.
 SIZES = ((25_000, None), (100_000, None), (400_000, None), (100_000, 32))

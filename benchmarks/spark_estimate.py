@@ -17,7 +17,7 @@ from benchmarks.measure import print_table
 from fofgraph.engines.spark.block import rank_block
 from fofgraph.engines.spark.routing import SEPARATOR
 from fofgraph.engines.spark.sizing import Band, Size, blocks_needed, capacity, entries_per_block
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 
 USERS, FOLLOWS_EACH, ID_BYTES = 500_000_000, 200, 9
 FOLLOWS, PATHS = USERS * FOLLOWS_EACH, USERS * FOLLOWS_EACH**2
@@ -81,7 +81,7 @@ def popularity(skewed):
     places = np.unique(np.r_[0, np.geomspace(1, USERS, 200).round()])
     accounts, popular = np.diff(places), np.diff((places / USERS) ** 0.25)
     shares = (popular + accounts / USERS) / 2 if skewed else accounts / USERS
-    return list(map(Band, shares * FOLLOWS / accounts, accounts * FOLLOWS_EACH))
+    return list(map(Band, shares * FOLLOWS / accounts, accounts * FOLLOWS_EACH, strict=False))
 
 
 def print_estimate(samples):

@@ -30,8 +30,8 @@ from benchmarks.graphs import PUBLIC, SCRATCH, UNTUNED_SEED, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
 from benchmarks.suggest_all_peers import CONTENDERS, fingerprint
 from fofgraph.engines.sparse import bulk, hubs
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
 
 CHART = Path(__file__).parents[1] / "docs" / "suggest-all.png"
 THREADS = len(os.sched_getaffinity(0))

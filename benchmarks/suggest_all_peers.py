@@ -22,10 +22,10 @@ ROWS_AT_ONCE = 512
 
 def fofgraph(offsets, targets, top, threads):
     from fofgraph.engines.sparse import rank_users
-    from fofgraph.model.graph import Graph
-    from fofgraph.model.ids import Ids
-    from fofgraph.model.links import Links
-    from fofgraph.model.ranking import Ranking
+    from fofgraph.graph.graph import Graph
+    from fofgraph.graph.ids import Ids
+    from fofgraph.graph.links import Links
+    from fofgraph.graph.ranking import Ranking
 
     graph = Graph.of(Ids.of(map(str, range(len(offsets) - 1))), {"follow": Links(offsets, targets)}, {})
     return lambda: [

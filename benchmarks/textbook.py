@@ -7,7 +7,7 @@ from pathlib import Path
 from neo4j import GraphDatabase
 
 from benchmarks.graphs import SCRATCH
-from fofgraph.stores.server import OwnServer
+from fofgraph.stores.neo4j.server import OwnServer
 
 SUGGEST = """
 MATCH (me:User {id: $user})-[:FOLLOWS]->(f:User)-[:FOLLOWS]->(c:User)

@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from fofgraph.api.spark import suggest_all_on_spark as suggest_all_on_spark
     from fofgraph.api.statistics import stats as stats
     from fofgraph.api.suggesting import suggest as suggest
-    from fofgraph.model.progress import Progress as Progress
-    from fofgraph.model.ranking import Suggestion as Suggestion
-    from fofgraph.model.schema import Schema as Schema
+    from fofgraph.base.progress import Progress as Progress
+    from fofgraph.graph.ranking import Suggestion as Suggestion
+    from fofgraph.stores.neo4j.schema import Schema as Schema
     from fofgraph.stores.opening import open_store as open_store
     from fofgraph.stores.store import Store as Store
 
@@ -53,9 +53,9 @@ _LAZY = {
     "api.spark": ("suggest_all_on_spark",),
     "api.statistics": ("stats",),
     "api.suggesting": ("suggest",),
-    "model.progress": ("Progress",),
-    "model.ranking": ("Suggestion",),
-    "model.schema": ("Schema",),
+    "base.progress": ("Progress",),
+    "graph.ranking": ("Suggestion",),
+    "stores.neo4j.schema": ("Schema",),
     "stores.opening": ("open_store",),
     "stores.store": ("Store",),
 }

@@ -1,7 +1,7 @@
 """Prints the jars that a Neo4j server needs, each with its SHA-256. It needs Maven.
 
     python scripts/pin_jars.py org.neo4j:neo4j:5.26.30 org.neo4j.client:neo4j-browser:5.24.0 \
-        > fofgraph/stores/server/jars.txt
+        > fofgraph/stores/neo4j/server/jars.txt
     python scripts/pin_jars.py org.neo4j:neo4j:2026.08.1 > tests/support/newest-jars.txt
 """
 

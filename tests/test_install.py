@@ -22,7 +22,7 @@ def test_an_installed_copy_has_all_that_it_needs(neo4j, tmp_path, tmp_path_facto
             command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
         ).stdout
 
-    assert run("-c", "import fofgraph.model.schema as s; print(s.QUERY_FOLDER)").startswith(str(site))
+    assert run("-c", "import fofgraph.stores.neo4j.schema as s; print(s.QUERY_FOLDER)").startswith(str(site))
     for store in ({}, {"NEO4J_URI": neo4j.uri, "NEO4J_PASSWORD": neo4j.password}):
         run(site / "bin" / "fofgraph", "load", SAMPLE, **store)
         assert "zoe" in run(site / "bin" / "fofgraph", "suggest", "ana", "--html", "ana.html", **store)

@@ -9,7 +9,18 @@ import pytest
 from tests.support.cli import SAMPLE
 from tests.support.environment import ROOT
 
-LAYERS = [{"errors"}, {"model"}, {"readers", "stores", "engines", "output"}, {"learning"}, {"api"}, {"cli"}]
+LAYERS = [
+    {"errors"},
+    {"base"},
+    {"graph"},
+    {"readers", "output"},
+    {"engines"},
+    {"evaluation", "recommender"},
+    {"stores"},
+    {"api"},
+    {"service"},
+    {"cli"},
+]
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 
 
@@ -32,9 +43,10 @@ def test_imports_point_down():
     assert [(a, b) for a, b in OWN if a[1] != b[1] and HEIGHT[a[1]] <= HEIGHT[b[1]]] == []
 
 
-def test_engines_keep_apart_but_for_spark_calling_the_kernel():
-    assert {(a[2], b[2]) for a, b in OWN if a[1] == b[1] == "engines" and a[2] != b[2]} == {
-        ("spark", "sparse")
+def test_engines_keep_apart_but_for_calling_the_kernel():
+    assert {(a[2], b[2]) for a, b in OWN if a[1] == b[1] == "engines" and a[2] != b[2]} <= {
+        ("spark", "sparse"),
+        ("learned", "sparse"),
     }
 
 

@@ -1,7 +1,5 @@
 """Adding and removing follows, exclusions and users."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -10,12 +8,12 @@ from fofgraph.api.loading import as_store
 from fofgraph.api.names import Directory, Name, as_id
 from fofgraph.api.sources import as_neo4j
 from fofgraph.errors import InputError, UsageError
-from fofgraph.model.edits import Action, Edit, graph_from_rows
-from fofgraph.model.graph import KINDS, PAIR_KINDS, Graph, Kind
-from fofgraph.model.layout import RUINED_ID
-from fofgraph.model.reading import Reading
+from fofgraph.graph.edits import Action, Edit, graph_from_rows
+from fofgraph.graph.graph import KINDS, PAIR_KINDS, Graph, Kind
 from fofgraph.readers import read_kind
-from fofgraph.stores.snapshot import SnapshotStore
+from fofgraph.readers.layout import RUINED_ID
+from fofgraph.readers.options import Reading
+from fofgraph.stores.snapshot.store import SnapshotStore
 from fofgraph.stores.store import Settings, Store
 
 if TYPE_CHECKING:

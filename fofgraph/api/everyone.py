@@ -1,7 +1,5 @@
 """Suggestions for everyone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,11 +10,11 @@ from fofgraph.api.request import Engine, Fill, ModelSource, check_request, check
 from fofgraph.api.results import ROWS_SHOWN, Tabular, html_table
 from fofgraph.api.sources import Source, graph_from, needing_neo4j, opened_source
 from fofgraph.api.suggesting import suggest
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.engines.popular import fill_block
-from fofgraph.model.graph import Graph
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranked, Ranking
-from fofgraph.model.scores import Score
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ranking import Ranked, Ranking
+from fofgraph.graph.scores import Score
 from fofgraph.output.destination import DATA_FORMATS, Destination, choose_format, opened
 from fofgraph.output.rows import Record
 from fofgraph.stores.store import Store

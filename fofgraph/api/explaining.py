@@ -10,13 +10,13 @@ from fofgraph.api.ranking import rank_one
 from fofgraph.api.request import Engine, ModelSource, check_request, check_source, model_for
 from fofgraph.api.results import Tabular, html_table, shown
 from fofgraph.api.sources import Source, graph_from, opened_source
-from fofgraph.model.explanation import Explanation, Mutual, Verdict
-from fofgraph.model.graph import Graph
-from fofgraph.model.paths import shortest_path
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import ONE, WEIGHTED_SCORES, Score, mutual_weights
-from fofgraph.model.text import counted
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.base.text import counted
+from fofgraph.graph.explanation import Explanation, Mutual, Verdict
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.paths import shortest_path
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import ONE, WEIGHTED_SCORES, Score, mutual_weights
 from fofgraph.output.rows import Record
 
 

@@ -1,7 +1,5 @@
 """Finding out which score suits a graph, and training one on it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,20 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from fofgraph.api.results import Tabular, html_table
 from fofgraph.api.sources import Source, graph_from, opened_source
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.engines.learned.model import Model, TooFewFollowsError, lightgbm
 from fofgraph.errors import SetupError
-from fofgraph.learning.model import Model, TooFewFollowsError, lightgbm
-from fofgraph.learning.plot import chart, save_chart
-from fofgraph.learning.splits import Method, SplitBy
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import SCORES, Score
+from fofgraph.evaluation.plot import chart, save_chart
+from fofgraph.evaluation.splits import Method, SplitBy
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import SCORES, Score
 from fofgraph.output.rows import Record
 from fofgraph.stores.store import Store
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fofgraph.learning.trial import Lists, Quality, Trial
+    from fofgraph.evaluation.trial import Lists, Quality, Trial
 
 _ESTIMATES = ("recall", "precision", "ndcg", "hit_rate", "gain")
 
@@ -114,7 +112,7 @@ def evaluate(
 
     `popular` and `common` are always measured. By default all the others are too, `learned` where it can be.
     """
-    from fofgraph.learning.trial import Trial
+    from fofgraph.evaluation.trial import Trial
 
     method = Method(top=top, hide=hide, split=split, users=users, seed=seed)
     asked = {Ranking(score=score).score for score in scores or SCORES}
@@ -143,8 +141,8 @@ def train(
 
     The model is saved at `out`, or else in a store's home. For other sources, pass it on as `model=`.
     """
-    from fofgraph.learning.fitting import fit
-    from fofgraph.learning.trial import Trial
+    from fofgraph.evaluation.fitting import fit
+    from fofgraph.evaluation.trial import Trial
 
     method = Method(split=split, seed=seed)
     lightgbm()

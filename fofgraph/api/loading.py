@@ -1,17 +1,15 @@
 """Getting graphs in and out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from fofgraph import readers
 from fofgraph.api.sources import Source, graph_from, opened_source
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import UsageError
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.reading import Reading
 from fofgraph.output.destination import DATA_FORMATS, Destination, choose_format, opened
 from fofgraph.readers import Dataset
+from fofgraph.readers.options import Reading
 from fofgraph.stores.store import Store
 
 if TYPE_CHECKING:

@@ -1,16 +1,14 @@
 """From a name as someone typed it to the user that it means."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import UnknownUserError, UsageError
-from fofgraph.model.graph import Graph
-from fofgraph.model.ids import MAX_ID_BYTES
-from fofgraph.model.progress import Progress
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ids import MAX_ID_BYTES
 
 if TYPE_CHECKING:
     from fofgraph.stores.neo4j.database import Database

@@ -3,8 +3,8 @@
 from fofgraph.api.names import user_number
 from fofgraph.api.results import Suggestions
 from fofgraph.api.sources import Source, graph_from
-from fofgraph.model.explanation import Explanation
-from fofgraph.model.progress import SILENT
+from fofgraph.base.progress import SILENT
+from fofgraph.graph.explanation import Explanation
 
 
 def suggest_page(source: Source, suggestions: Suggestions) -> str:

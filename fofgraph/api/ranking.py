@@ -1,7 +1,5 @@
 """Hands a graph in memory to the engine that was asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -9,15 +7,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fofgraph.api.request import Engine
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.graph import Graph
-from fofgraph.model.ids import Ids
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import VIA_SHOWN, Ranked, Ranking, Suggestion
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ids import Ids
+from fofgraph.graph.ranking import VIA_SHOWN, Ranked, Ranking, Suggestion
 
 if TYPE_CHECKING:
+    from fofgraph.engines.learned import Model
     from fofgraph.engines.sparse import Suggester
-    from fofgraph.learning import Model
 
 _suggesters: WeakKeyDictionary[Graph, Suggester] = WeakKeyDictionary()
 
@@ -59,7 +57,7 @@ def compiled_blocks(
     progress: Progress = SILENT,
 ) -> Iterator[Ranked]:
     if model is not None:
-        from fofgraph.learning import rank_learned
+        from fofgraph.engines.learned import rank_learned
 
         return rank_learned(graph, model, ranking, users, threads=threads, progress=progress)
     from fofgraph.engines.sparse import rank_users

@@ -1,25 +1,23 @@
 """The options that `suggest` and `suggest_all` share, checked once."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from fofgraph.api.sources import needing_neo4j
 from fofgraph.errors import UsageError
-from fofgraph.model.graph import Graph
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import Score
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import Score
 from fofgraph.stores.home import Home
 from fofgraph.stores.store import Store
 
 if TYPE_CHECKING:
-    from fofgraph.learning import Model
+    from fofgraph.engines.learned import Model
 
 Engine = Literal["networkx", "neo4j", "sparse", "spark", "mapreduce"]
 Fill = Literal["popular"]
-ModelSource: TypeAlias = "Model | str | os.PathLike[str] | None"
+type ModelSource = "Model | str | os.PathLike[str] | None"
 
 
 def check_request(ranking: Ranking, engine: Engine | None, fill: Fill | None) -> None:
@@ -45,7 +43,7 @@ def model_for(source: Store | Graph, score: Score, model: ModelSource) -> Model 
     """For the learned score, the one given, or else the one that `train` saved in the home."""
     if score != "learned":
         return None
-    from fofgraph.learning import Model
+    from fofgraph.engines.learned import Model
 
     if isinstance(model, Model):
         return model

@@ -1,14 +1,12 @@
 """Results that iterate, show in a notebook and convert to tables."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, overload
 
-from fofgraph.model.ranking import Suggestion
-from fofgraph.model.scores import Score
+from fofgraph.graph.ranking import Suggestion
+from fofgraph.graph.scores import Score
 from fofgraph.output.destination import DATA_FORMATS, Destination, choose_format, opened
 from fofgraph.output.rows import Record, write_records
 

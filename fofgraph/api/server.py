@@ -1,7 +1,5 @@
 """The home's own Neo4j server, and Neo4j Browser."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,9 +7,9 @@ from fofgraph.api.names import Directory, Name
 from fofgraph.api.sources import as_neo4j, is_instance
 from fofgraph.api.suggesting import suggest
 from fofgraph.errors import StoreError, UsageError
-from fofgraph.model.ranking import Ranking
-from fofgraph.stores.server import OwnServer, ServerStatus
-from fofgraph.stores.server.browser import browser_link, example_values, filled_query
+from fofgraph.graph.ranking import Ranking
+from fofgraph.stores.neo4j.server import OwnServer, ServerStatus
+from fofgraph.stores.neo4j.server.browser import browser_link, example_values, filled_query
 from fofgraph.stores.store import Store
 
 if TYPE_CHECKING:

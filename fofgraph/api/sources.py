@@ -1,13 +1,11 @@
 """The many things that can be asked for suggestions."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import UsageError
-from fofgraph.model.graph import Graph
-from fofgraph.model.progress import SILENT, Progress
+from fofgraph.graph.graph import Graph
 from fofgraph.readers import Dataset, read
 from fofgraph.stores.store import Store
 
@@ -15,7 +13,7 @@ if TYPE_CHECKING:
     from fofgraph.stores.neo4j.store import Neo4jStore
 
 # A Store, a Dataset, a Neo4j driver, or whatever `read` takes: paths, graphs, tables and matrices.
-Source: TypeAlias = Any
+type Source = Any
 
 
 def is_instance(value: object, module: str, name: str) -> bool:

@@ -1,18 +1,16 @@
 """Every user's suggestions on Spark, from a DataFrame or from files."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import SetupError, UsageError
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.reading import Case, Reading
-from fofgraph.model.scores import FORMULA_SCORES, Score
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES, Score
 from fofgraph.output.destination import named_format
+from fofgraph.readers.options import Case, Reading
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -120,7 +118,7 @@ def _output_format(out: str, format: str | None) -> str:
 
 def _find_spark() -> str:
     """The Java to run it on."""
-    from fofgraph.stores.server.java import find_java, usual_javas
+    from fofgraph.stores.neo4j.server.java import find_java, usual_javas
 
     if not find_spec("pyspark"):
         raise SetupError('PySpark is not installed; run `pip install ".[spark]"` in a clone of fofgraph.')

@@ -10,16 +10,16 @@ from pathlib import Path
 import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 
+from fofgraph.base.text import printable
 from fofgraph.engines.spark.cells import frame_cells, head_of
 from fofgraph.engines.spark.checks import CONVERT, Cells
 from fofgraph.engines.spark.delimited import line_cells
 from fofgraph.engines.spark.paths import exactly, files_under, first_lines
 from fofgraph.errors import InputError
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.reading import Reading
-from fofgraph.model.text import printable
 from fofgraph.readers import table_layout
 from fofgraph.readers.frames import frame_layout
+from fofgraph.readers.layout import TableLayout
+from fofgraph.readers.options import Reading
 from fofgraph.readers.part import Request
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from fofgraph.api.results import Tabular, html_table
 from fofgraph.api.sources import Source, graph_from, opened_source
-from fofgraph.model.graph import Graph
-from fofgraph.model.links import pack_unordered
-from fofgraph.model.progress import SILENT, Progress
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.links import pack_unordered
 from fofgraph.output.rows import Record
 from fofgraph.stores.store import Store
 

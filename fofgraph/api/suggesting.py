@@ -1,7 +1,5 @@
 """Suggestions for one user."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,11 +8,11 @@ from fofgraph.api.ranking import rows_for
 from fofgraph.api.request import Engine, Fill, ModelSource, check_request, check_source, model_for
 from fofgraph.api.results import Suggestions
 from fofgraph.api.sources import Source, as_neo4j, graph_from, is_instance, opened_source
-from fofgraph.engines import cypher
-from fofgraph.model.graph import Graph
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import Score
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import Score
+from fofgraph.stores.neo4j import suggesting as cypher
 from fofgraph.stores.store import Settings, Store
 
 if TYPE_CHECKING:

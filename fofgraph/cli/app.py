@@ -15,7 +15,7 @@ from fofgraph.errors import FofgraphError, UsageError
 _COMMANDS = {
     "load": "loading",
     "suggest": "suggesting",
-    "suggest-all": "suggesting",
+    "suggest-all": "everyone",
     "explain": "explaining",
     "add": "editing",
     "remove": "editing",
@@ -65,7 +65,7 @@ def run(arguments: list[str]) -> None:
     try:
         build_app(arguments[0] if arguments else None)(arguments, prog_name="fofgraph")
     except FofgraphError as error:
-        say(f"Error: {error}")
+        say(t"Error: {error.message}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         say("Error: There is not enough memory; free some, or use `suggest-all --engine spark`.")

@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 from fofgraph.cli.options import EnvFile, ReportFormat, examples, text_option
 from fofgraph.cli.progress import TerminalProgress
 from fofgraph.cli.terminal import say, write_lines
-from fofgraph.model.schema import query_names
+from fofgraph.stores.neo4j.schema import query_names
 from fofgraph.stores.opening import open_store
 
 app = Typer(help="Run this home's own Neo4j server, and open Neo4j Browser.", no_args_is_help=True)

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 from typer import Argument
 
 from fofgraph.api import editing as api
-from fofgraph.cli.options import EnvFile, ReadingOptions, text_option
+from fofgraph.base.text import KIND_NOUNS, counted
+from fofgraph.cli.options import EnvFile, text_option
 from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.reading import ReadingOptions
 from fofgraph.cli.terminal import say
-from fofgraph.model.edits import Action
-from fofgraph.model.graph import Kind
-from fofgraph.model.text import KIND_NOUNS, counted
+from fofgraph.graph.edits import Action
+from fofgraph.graph.graph import Kind
 from fofgraph.stores.opening import open_store
 
 _IDS_NAMED = 5

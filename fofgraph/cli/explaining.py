@@ -9,8 +9,9 @@ from typer import Argument
 from fofgraph.api import explaining as api
 from fofgraph.api.pages import explain_page
 from fofgraph.api.suggesting import one_shot_engine
-from fofgraph.cli.options import Html, ModelOption, ReportFormat, ScoreOption, SourceOptions
+from fofgraph.cli.options import Html, ModelOption, ReportFormat, ScoreOption
 from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.sources import SourceOptions
 from fofgraph.cli.terminal import table_lines, write_lines, write_page
 
 

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from fofgraph.api import learning as api
-from fofgraph.cli.options import Out, ReportFormat, SourceOptions, Threads, text_option
+from fofgraph.cli.options import Out, ReportFormat, Threads, text_option
 from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.sources import SourceOptions
 from fofgraph.cli.terminal import say, table_lines, write_lines
 from fofgraph.errors import OutputError, UsageError
-from fofgraph.learning.plot import TITLES, blank_figure, image_format
-from fofgraph.learning.splits import Method, SplitBy
-from fofgraph.model.scores import SCORES
+from fofgraph.evaluation.plot import TITLES, blank_figure, image_format
+from fofgraph.evaluation.splits import Method, SplitBy
+from fofgraph.graph.scores import SCORES
 from fofgraph.output.destination import choose_format
 
 if TYPE_CHECKING:
-    from fofgraph.learning.metrics import Estimate
+    from fofgraph.evaluation.metrics import Estimate
 
 Split = Annotated[
     SplitBy | None, Option(help="Which follows to hide; by default, by time where there are times.")
@@ -99,7 +100,7 @@ def _check_folders(*outputs: Path | None) -> None:
             raise OutputError(f"Cannot write {path}, as its folder does not exist; make it, or name another.")
 
 
-def _verdict(gain: "Estimate | None") -> str:
+def _verdict(gain: Estimate | None) -> str:
     if gain is None:
         return "Counting mutuals found none of the hidden follows, so there is no gain to state."
     doubt = "" if gain.low > 1 else " That is no clear gain: `fofgraph evaluate` compares the other scores."
@@ -122,7 +123,7 @@ def _report(result: api.Evaluation) -> Iterator[str]:
     yield result.caption
 
 
-def _ranged(estimate: "Estimate | None", digits: int) -> str:
+def _ranged(estimate: Estimate | None, digits: int) -> str:
     if estimate is None:
         return "-"
     value, low, high = estimate

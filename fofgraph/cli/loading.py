@@ -6,8 +6,10 @@ from typer import Argument, Option
 
 from fofgraph import readers
 from fofgraph.api import loading as api
-from fofgraph.cli.options import EnvFile, Out, ReadingOptions, SourceOptions
+from fofgraph.cli.options import EnvFile, Out
 from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.reading import ReadingOptions
+from fofgraph.cli.sources import SourceOptions
 from fofgraph.cli.terminal import destination, say, table_lines, write_lines
 from fofgraph.output.destination import DATA_FORMATS, choose_format
 from fofgraph.stores.opening import open_store

@@ -1,15 +1,14 @@
 """Notes and progress bars, on stderr."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from fofgraph.base.progress import Advance, Progress
+from fofgraph.base.text import printable
 from fofgraph.cli.terminal import say
-from fofgraph.model.progress import Advance, Progress
-from fofgraph.model.text import printable
+from fofgraph.errors import Message
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bars
@@ -21,6 +20,9 @@ class TerminalProgress(Progress):
         self._bars: Bars | None = None
 
     def note(self, message: str) -> None:
+        say(message)
+
+    def advise(self, message: Message) -> None:
         say(message)
 
     @contextmanager

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 
 from fofgraph.api import statistics as api
-from fofgraph.cli.options import ReportFormat, SourceOptions
+from fofgraph.cli.options import ReportFormat
 from fofgraph.cli.progress import TerminalProgress
+from fofgraph.cli.sources import SourceOptions
 from fofgraph.cli.terminal import table_lines, write_lines
 
 

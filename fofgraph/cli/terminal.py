@@ -1,10 +1,9 @@
 """Data goes to stdout, all else to stderr, and nothing in either can drive a terminal."""
 
-from __future__ import annotations
-
 import io
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,13 +11,26 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from fofgraph.api.results import shown
-from fofgraph.errors import UsageError
-from fofgraph.model.text import printable
+from fofgraph.base.text import printable
+from fofgraph.errors import Command, Message, Option, UsageError, worded
 from fofgraph.output.destination import Destination, opened
 
+_FLAGS = frozendict(data="from")  # the rest are their Python names
 
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+
+def as_typed(term: Option | Command) -> str:
+    """How an option or a step is written on the command line."""
+    if isinstance(term, Command):
+        return f"`fofgraph {term.typed}`"
+    flag = _FLAGS.get(term.name, term.name.replace("_", "-"))
+    if term.value is None or isinstance(term.value, bool):
+        return "-o" if flag == "out" else f"--no-{flag}" if term.value is False else f"--{flag}"
+    values = term.value if isinstance(term.value, list) else [term.value]
+    return " ".join(f"--{flag} {shlex.quote(str(value))}" for value in values)
+
+
+def say(message: Message) -> None:
+    print(printable(worded(message, as_typed)), file=sys.stderr)
 
 
 class _Screen(io.RawIOBase):

@@ -10,10 +10,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from fofgraph.model.graph import Graph
-from fofgraph.model.ids import id_order
-from fofgraph.model.ranking import VIA_SHOWN, Ranking, Suggestion
-from fofgraph.model.scores import ONE, WEIGHTED_SCORES, jaccard, mutual_weights
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ids import id_order
+from fofgraph.graph.ranking import VIA_SHOWN, Ranking, Suggestion
+from fofgraph.graph.scores import ONE, WEIGHTED_SCORES, jaccard, mutual_weights
 
 Node = Any
 
@@ -29,7 +29,7 @@ class Context:
     excluded: Iterable[Hashable] = ()
 
     @classmethod
-    def of(cls, graph: nx.Graph) -> "Context":
+    def of(cls, graph: nx.Graph) -> Context:
         """For a whole graph with no exclusions."""
         outgoing, incoming = graph.adj, graph.pred if graph.is_directed() else graph.adj
         return cls(

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.model.graph import Graph, Network
-from fofgraph.model.ranking import VIA_SHOWN, Ranked, Suggestion
+from fofgraph.graph.graph import Graph, Network
+from fofgraph.graph.ranking import VIA_SHOWN, Ranked, Suggestion
 
 _most_followed: WeakKeyDictionary[Network, NDArray[np.int32]] = WeakKeyDictionary()
 

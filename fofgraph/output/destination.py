@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from fofgraph.base.files import atomic_file
 from fofgraph.errors import OutputError, UsageError
-from fofgraph.model.files import atomic_file
 
 Destination = str | os.PathLike[str] | BinaryIO
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fofgraph.model.graph import NO_TIME, Graph
+from fofgraph.graph.graph import NO_TIME, Graph
 
 _SCHEMA = pl.Schema({"kind": pl.String, "source": pl.String, "target": pl.String, "time": pl.Int64})
 _ROWS_A_FRAME = 1_000_000

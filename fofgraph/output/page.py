@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fofgraph.model.explanation import Explanation
-from fofgraph.model.ranking import Suggestion
-from fofgraph.model.text import counted, printable
+from fofgraph.base.text import counted, printable
+from fofgraph.graph.explanation import Explanation
+from fofgraph.graph.ranking import Suggestion
 from fofgraph.output.page_drawing import SUGGESTIONS_DRAWN, draw_chain, draw_routes
 
 

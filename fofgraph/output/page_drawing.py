@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 import drawsvg as svg
 
-from fofgraph.model.text import printable
+from fofgraph.base.text import printable
 
 SUGGESTIONS_DRAWN = 12
 MUTUALS_DRAWN = 14  # past this, the rest share one box

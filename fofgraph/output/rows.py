@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
-from fofgraph.model.text import spreadsheet_safe
+from fofgraph.base.text import spreadsheet_safe
 
 Record = dict[str, Any]
 

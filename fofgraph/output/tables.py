@@ -8,9 +8,9 @@ from typing import BinaryIO
 import polars as pl
 import pyarrow as pa
 
+from fofgraph.base.text import FORMULA_START, HANDLE_OR_NUMBER, printable, spreadsheet_safe
 from fofgraph.errors import OutputError
-from fofgraph.model.ranking import Ranked
-from fofgraph.model.text import FORMULA_START, HANDLE_OR_NUMBER, printable, spreadsheet_safe
+from fofgraph.graph.ranking import Ranked
 
 ROW_GROUP = 2**18
 

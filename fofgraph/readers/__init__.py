@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from fofgraph.model.graph import Kind
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.reading import INPUT_FORMATS, Reading
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.graph.graph import Kind
 from fofgraph.readers.dataset import Dataset
+from fofgraph.readers.layout import TableLayout
+from fofgraph.readers.options import INPUT_FORMATS, Reading
 
 __all__ = ["INPUT_FORMATS", "Dataset", "read", "read_kind", "table_layout"]
 

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from fofgraph.base.progress import Progress
+from fofgraph.base.text import cited
 from fofgraph.errors import InputError
-from fofgraph.model.graph import Kind
-from fofgraph.model.progress import Progress
-from fofgraph.model.reading import Reading
-from fofgraph.model.text import cited
+from fofgraph.graph.graph import Kind
 from fofgraph.readers.dataset import Dataset
 from fofgraph.readers.formats import read_source
 from fofgraph.readers.lookalikes import check_case, check_numbers
 from fofgraph.readers.memory import read_object
+from fofgraph.readers.options import Reading
 from fofgraph.readers.part import NO_ROWS, Part, Request
 from fofgraph.readers.paths import inputs_in
 from fofgraph.readers.rows import Collector

@@ -4,7 +4,8 @@ import re
 
 import polars as pl
 
-from fofgraph.model.layout import PADDING, UNQUOTED_SPACED_CELL, WHITESPACE
+from fofgraph.graph.ids import PADDING
+from fofgraph.readers.layout import UNQUOTED_SPACED_CELL, WHITESPACE
 
 QUOTED = r'"(?:[^"]|"")*"'
 _SPACED_CELL = f"{QUOTED}|{UNQUOTED_SPACED_CELL}"

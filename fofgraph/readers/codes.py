@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fofgraph.model.links import Numbers
+from fofgraph.graph.links import Numbers
 
 CODE = pl.Int32  # apart from UInt32, which is for ids that are numbers themselves
 

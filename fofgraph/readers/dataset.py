@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from fofgraph.model.graph import Graph
-from fofgraph.model.text import KIND_NOUNS, counted
+from fofgraph.base.text import KIND_NOUNS, counted
+from fofgraph.graph.graph import Graph
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.progress import SILENT
-from fofgraph.model.reading import Reading
+from fofgraph.base.progress import SILENT
 from fofgraph.readers.export import with_settings
 from fofgraph.readers.formats import format_of, read_source
+from fofgraph.readers.layout import TableLayout
+from fofgraph.readers.options import Reading
 from fofgraph.readers.part import NO_ROWS, Part, Request
 from fofgraph.readers.paths import Input, inputs_in
 from fofgraph.readers.source import opened

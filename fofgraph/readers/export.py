@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from fofgraph.model.graph import KINDS, PAIR_KINDS, Kind
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
+from fofgraph.graph.graph import KINDS, PAIR_KINDS, Kind
 from fofgraph.readers.part import Part, Request
 from fofgraph.readers.table import EXPORT_KINDS
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
+from fofgraph.readers.layout import TableLayout
 from fofgraph.readers.names import name_of
 from fofgraph.readers.part import Part, Request, numbered
 from fofgraph.readers.table import described, table_of

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
 from fofgraph.readers.part import Part, Request, numbered
 from fofgraph.readers.source import Source
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from fofgraph.model.layout import ANY_COMMENT, PLAIN_COMMENT, WHITESPACE
-from fofgraph.model.reading import SEPARATORS
 from fofgraph.readers.cells import TEXT, cells_of, is_blank, lines_of, rows_of
 from fofgraph.readers.columns import Rows
 from fofgraph.readers.header import TITLE_ROWS, header_place, is_number, names_columns, title_rows
+from fofgraph.readers.layout import ANY_COMMENT, PLAIN_COMMENT, WHITESPACE
+from fofgraph.readers.options import SEPARATORS
 from fofgraph.readers.part import Request
 from fofgraph.readers.separators import ranked_separators, without_quoted_cells
 from fofgraph.readers.shape import usual_width
@@ -31,7 +31,7 @@ class Sample:
     rows: Rows
     names: tuple[str, ...] = ()
 
-    def without(self, top: int) -> "Sample":
+    def without(self, top: int) -> Sample:
         """Less that many rows, which join the lines to skip."""
         skip = self.lines[top - 1] + self.texts[top - 1].count("\n") if top else self.skip_lines
         return replace(

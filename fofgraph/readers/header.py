@@ -2,7 +2,7 @@
 
 import re
 
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
 from fofgraph.readers.columns import Rows, column, place_in
 from fofgraph.readers.names import name_of, named_pairs, twin_pair
 from fofgraph.readers.part import Request

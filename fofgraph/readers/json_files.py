@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from fofgraph.model.layout import TableLayout
 from fofgraph.readers.frames import frame_part
 from fofgraph.readers.header import is_unlike_ids
+from fofgraph.readers.layout import TableLayout
 from fofgraph.readers.names import named_pairs, twin_pair
 from fofgraph.readers.part import Part, Request, numbered
 from fofgraph.readers.records import column_of, decoder, once_each, records_part, text_of

@@ -15,7 +15,7 @@ from fofgraph.readers.source import Source
 def _parsed_or_none(line: str) -> Any:
     try:
         return parse_json(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from fofgraph.model.layout import WHITESPACE
 from fofgraph.readers.cells import QUOTED, TEXT, split
 from fofgraph.readers.columns import column
 from fofgraph.readers.head import Sample
 from fofgraph.readers.header import heads_lists
+from fofgraph.readers.layout import WHITESPACE
 from fofgraph.readers.names import name_of, named_pairs
 from fofgraph.readers.part import Request
 from fofgraph.readers.separators import without_quoted_cells

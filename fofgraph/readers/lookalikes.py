@@ -1,7 +1,7 @@
 """Refuses ids that are probably one user written in two ways."""
 
-from fofgraph.model.ids import Ids
-from fofgraph.model.lookalikes import FORMATTED_NUMBER, NUMBER_FORMATTING, case_twins, formatted_number
+from fofgraph.graph.ids import Ids
+from fofgraph.readers.twins import FORMATTED_NUMBER, NUMBER_FORMATTING, case_twins, formatted_number
 
 
 def check_case(ids: Ids) -> None:

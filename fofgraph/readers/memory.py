@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fofgraph.base.text import cited
 from fofgraph.errors import UsageError
-from fofgraph.model.text import cited
 from fofgraph.readers.frames import BATCH_ROWS, frame_layout, frame_part, from_arrow, roles_in
 from fofgraph.readers.graphs import graph_part, matrix_part
 from fofgraph.readers.names import named_pairs

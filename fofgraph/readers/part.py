@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from fofgraph.base.text import printable
 from fofgraph.errors import FofgraphError, InputError
-from fofgraph.model.graph import PAIR_KINDS, Kind
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.reading import Case, Reading
-from fofgraph.model.text import printable
+from fofgraph.graph.graph import PAIR_KINDS, Kind
+from fofgraph.readers.layout import TableLayout
+from fofgraph.readers.options import Case, Reading
 
 NO_ROWS = "it has no rows"
 
@@ -35,7 +35,7 @@ class Request:
         """Round a library's parser: on damaged input, those raise nearly any kind of error."""
         try:
             yield
-        except (FofgraphError, UnicodeError):
+        except FofgraphError, UnicodeError:
             raise
         except Exception as error:
             cause = printable(str(error).partition("\n")[0][:120]) or type(error).__name__

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from fofgraph.base.text import printable
 from fofgraph.errors import InputError, UsageError
-from fofgraph.model.text import printable
 
 _PERSONAL = ("following.js", "following-part*.js", "*following_accounts*.csv")
 # What tools leave beside their data: Hadoop's markers, lock files, KONECT's notes.

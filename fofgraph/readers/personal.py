@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
 from fofgraph.readers.part import Part, numbered
 from fofgraph.readers.records import parse_json
 from fofgraph.readers.source import Source

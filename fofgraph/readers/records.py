@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from fofgraph.model.layout import TableLayout
 from fofgraph.readers.frames import frame_part, roles_in
+from fofgraph.readers.layout import TableLayout
 from fofgraph.readers.part import NO_ROWS, Part, Request
 from fofgraph.readers.table import table_of
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from fofgraph.base.text import printable
 from fofgraph.errors import InputError
-from fofgraph.model.build import Coding, Dropped, build_graph
-from fofgraph.model.graph import Graph, Kind
-from fofgraph.model.layout import PADDING
-from fofgraph.model.text import printable
+from fofgraph.graph.build import Coding, Dropped, build_graph
+from fofgraph.graph.graph import Graph, Kind
+from fofgraph.graph.ids import PADDING
 from fofgraph.readers.codes import CODE, Codes
 from fofgraph.readers.export import rows_by_kind, rows_of_no_kind, with_settings
 from fofgraph.readers.frames import roles_in

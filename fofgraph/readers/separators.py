@@ -2,9 +2,9 @@
 
 import re
 
-from fofgraph.model.layout import WHITESPACE
-from fofgraph.model.reading import SEPARATORS
 from fofgraph.readers.cells import QUOTED
+from fofgraph.readers.layout import WHITESPACE
+from fofgraph.readers.options import SEPARATORS
 
 _ARROW = r"[ \t]{0,40}(?:[ \t]-{1,9}\[?:?\w+\]?-*>|-{1,9}>|=>|→)[ \t]*"
 _COLON = r"[ \t]{0,40}:[ \t]*"

@@ -3,7 +3,10 @@
 import re
 from dataclasses import replace
 
-from fofgraph.model.layout import (
+from fofgraph.readers.columns import column
+from fofgraph.readers.head import Head, Sample
+from fofgraph.readers.header import is_number
+from fofgraph.readers.layout import (
     ANY_COMMENT,
     LATE_LIST,
     PLAIN_COMMENT,
@@ -11,9 +14,6 @@ from fofgraph.model.layout import (
     WHITESPACE,
     TableLayout,
 )
-from fofgraph.readers.columns import column
-from fofgraph.readers.head import Head, Sample
-from fofgraph.readers.header import is_number
 from fofgraph.readers.lists import ListLayout, led_lists, lists_in
 from fofgraph.readers.part import Request
 from fofgraph.readers.separators import lead_of

@@ -14,9 +14,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fofgraph.model.layout import MAX_LINE_BYTES
-from fofgraph.model.progress import Progress
-from fofgraph.model.threads import map_in_order
+from fofgraph.base.progress import Progress
+from fofgraph.base.threads import map_in_order
+from fofgraph.readers.layout import MAX_LINE_BYTES
 from fofgraph.readers.part import Request
 
 Batch = TypeVar("Batch")

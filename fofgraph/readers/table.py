@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from fofgraph.model.graph import KINDS
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
+from fofgraph.graph.graph import KINDS
 from fofgraph.readers.columns import NOT_A_FOLLOW, Rows, chosen, chosen_ids, column
+from fofgraph.readers.layout import TableLayout
 from fofgraph.readers.names import name_of, time_column
 from fofgraph.readers.part import Request
 from fofgraph.readers.times import NO_VALUE, formats_for

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from fofgraph.model.layout import ANY_COMMENT, LATE_LIST, PADDING, SPREADSHEET_ERROR, WHITESPACE, TableLayout
-from fofgraph.model.reading import SEPARATORS
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
+from fofgraph.graph.ids import PADDING
 from fofgraph.readers.cells import TEXT, is_blank, rows_of, split, without_quotes
 from fofgraph.readers.frames import roles_in, with_lists
+from fofgraph.readers.layout import ANY_COMMENT, LATE_LIST, SPREADSHEET_ERROR, WHITESPACE, TableLayout
 from fofgraph.readers.lists import ListLayout, list_rows
+from fofgraph.readers.options import SEPARATORS
 from fofgraph.readers.part import NO_ROWS, Part, Request, numbered
 from fofgraph.readers.sniff import TRAILING_COMMENT, Layout, sniff
 from fofgraph.readers.source import Source

@@ -1,7 +1,7 @@
 """Refuses a row that counts the others, which has the very shape of a follow."""
 
 from fofgraph.errors import InputError
-from fofgraph.model.graph import Graph
+from fofgraph.graph.graph import Graph
 
 _TOTALS = [
     spell(word) for word in ("total", "grand total", "count", "rows") for spell in (str, str.title, str.upper)

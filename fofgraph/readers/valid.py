@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from fofgraph.model.ids import MAX_ID_BYTES
-from fofgraph.model.layout import MISSING_ID, PADDING, RUINED_ID
-from fofgraph.model.text import FORMULA_START, HANDLE_OR_NUMBER
+from fofgraph.base.text import FORMULA_START, HANDLE_OR_NUMBER
+from fofgraph.graph.ids import MAX_ID_BYTES, PADDING
+from fofgraph.readers.layout import MISSING_ID, RUINED_ID
 from fofgraph.readers.part import Part
 
 # An id with a line break and a separator in it is rows that a stray quote has swallowed.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from fofgraph.model.text import cited
+from fofgraph.base.text import cited
 from fofgraph.readers.header import TITLE_ROWS, names_columns
 from fofgraph.readers.part import Part, Request
 from fofgraph.readers.source import Source

@@ -1,15 +1,13 @@
 """The one folder that holds fofgraph's state."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,15 @@
 """Which store a home and an environment mean."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import UsageError
-from fofgraph.model.credentials import Credentials
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.schema import OWN_SCHEMA, Schema
 from fofgraph.stores.home import Home
-from fofgraph.stores.snapshot import SnapshotStore
+from fofgraph.stores.neo4j.credentials import Credentials
+from fofgraph.stores.neo4j.schema import OWN_SCHEMA, Schema
+from fofgraph.stores.snapshot.store import SnapshotStore
 from fofgraph.stores.store import Store
 
 if TYPE_CHECKING:
@@ -65,10 +63,10 @@ def _open_neo4j(
     from fofgraph.stores.neo4j.cache import Cache
     from fofgraph.stores.neo4j.connection import OWN_SERVER, Connection
     from fofgraph.stores.neo4j.database import Database
+    from fofgraph.stores.neo4j.offline import OfflineStore
     from fofgraph.stores.neo4j.own_store import OwnStore
+    from fofgraph.stores.neo4j.server import OwnServer
     from fofgraph.stores.neo4j.store import Neo4jStore
-    from fofgraph.stores.offline import OfflineStore
-    from fofgraph.stores.server import OwnServer
 
     server, read_only = OwnServer(home.server, progress), schema != OWN_SCHEMA
     if login is None:

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
+from fofgraph.base.text import counted
 from fofgraph.errors import StoreError
-from fofgraph.model.edits import exclusion_rows, follow_times, graph_from_rows, union
-from fofgraph.model.graph import Graph
-from fofgraph.model.text import counted
-from fofgraph.stores.snapshot_file import fingerprint
+from fofgraph.graph.edits import exclusion_rows, follow_times, graph_from_rows, union
+from fofgraph.graph.graph import Graph
+from fofgraph.stores.snapshot.file import fingerprint
 
 
 def graph_to_store(stored: Graph | None, incoming: Graph, *, replace: bool, location: str) -> Graph | None:

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.edits import Edit
-from fofgraph.model.graph import Graph
-from fofgraph.model.ids import Ids
-from fofgraph.model.progress import Progress
+from fofgraph.graph.edits import Edit
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ids import Ids
 from fofgraph.stores.home import Home
 
 
@@ -18,7 +18,7 @@ class Settings(NamedTuple):
     undirected: bool = False
     fold_case: bool = False
 
-    def check_still(self, now: "Settings") -> None:
+    def check_still(self, now: Settings) -> None:
         if self != now:
             raise StoreError("The store was loaded anew with other settings in the meantime; try again.")
 

@@ -4,7 +4,7 @@ import pytest
 
 import fofgraph
 from benchmarks.graphs import by_work
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 from tests.support.environment import public_file
 
 pytest.register_assert_rewrite("tests.equivalence.contract")

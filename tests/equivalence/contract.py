@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import fofgraph
 from fofgraph.engines import mapreduce
-from fofgraph.model.graph import PAIR_KINDS
-from fofgraph.model.ids import id_order
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.graph import PAIR_KINDS
+from fofgraph.graph.ids import id_order
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
 from tests.support.environment import ROOT, public_file
 from tests.support.graphs import AWKWARD_IDS, follows_in, graph_of, graph_rows, rankings, rows_in
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import fofgraph
 from fofgraph.engines import mapreduce
 from fofgraph.engines.mapreduce.runtime import Cluster
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 from tests.equivalence.contract import Contract, Engine, Examples, PublicGraphs, reference
 from tests.support.graphs import graph_of, graph_rows, rankings, rows_in
 

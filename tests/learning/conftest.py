@@ -2,8 +2,8 @@ from functools import cache
 
 import pytest
 
-from fofgraph.learning.fitting import fit
-from fofgraph.model.progress import SILENT
+from fofgraph.base.progress import SILENT
+from fofgraph.evaluation.fitting import fit
 from tests.support.communities import community_rows
 from tests.support.graphs import graph_of
 

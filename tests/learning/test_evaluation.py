@@ -6,11 +6,11 @@ import pytest
 
 import fofgraph
 from fofgraph import InputError, Progress, SetupError, UsageError
-from fofgraph.learning.splits import Method
-from fofgraph.learning.trial import Trial
-from fofgraph.model.links import Links
-from fofgraph.model.progress import SILENT
-from fofgraph.model.scores import FORMULA_SCORES, SCORES
+from fofgraph.base.progress import SILENT
+from fofgraph.evaluation.splits import Method
+from fofgraph.evaluation.trial import Trial
+from fofgraph.graph.links import Links
+from fofgraph.graph.scores import FORMULA_SCORES, SCORES
 from tests.support.communities import community_rows
 from tests.support.environment import public_file
 from tests.support.graphs import follows_in, graph_of

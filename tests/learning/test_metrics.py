@@ -3,8 +3,8 @@ from math import log2, sqrt
 import numpy as np
 import pytest
 
-from fofgraph.learning import metrics
-from fofgraph.model.links import Links
+from fofgraph.evaluation import metrics
+from fofgraph.graph.links import Links
 
 T_WITH_3_DEGREES = 3.182446  # from a table of Student's t, at 97.5%
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from fofgraph import InputError, OutputError, SetupError
-from fofgraph.learning import Model, rank_learned
-from fofgraph.learning.fitting import fit
-from fofgraph.model.progress import SILENT
-from fofgraph.model.ranking import Ranking
+from fofgraph.base.progress import SILENT
+from fofgraph.engines.learned import Model, rank_learned
+from fofgraph.evaluation.fitting import fit
+from fofgraph.graph.ranking import Ranking
 from tests.support.communities import community_rows
 from tests.support.graphs import graph_of
 

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fofgraph.learning import rank_learned
-from fofgraph.learning.features import features
-from fofgraph.learning.fitting import fit
-from fofgraph.learning.shortlists import SHORTLIST, shortlists
-from fofgraph.learning.terrain import survey
-from fofgraph.learning.walks import BUDGET
-from fofgraph.model.progress import SILENT
-from fofgraph.model.ranking import Ranking
+from fofgraph.base.progress import SILENT
+from fofgraph.engines.learned import rank_learned
+from fofgraph.engines.learned.features import features
+from fofgraph.engines.learned.shortlists import SHORTLIST, shortlists
+from fofgraph.engines.learned.terrain import survey
+from fofgraph.engines.learned.walks import BUDGET
+from fofgraph.evaluation.fitting import fit
+from fofgraph.graph.ranking import Ranking
 from tests.support.communities import community_rows
 from tests.support.graphs import follows_in, graph_of, graph_rows
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fofgraph.learning.splits import hide, shuffled
+from fofgraph.evaluation.splits import hide, shuffled
 from tests.support.communities import community_rows
 from tests.support.graphs import graph_of, graph_rows
 

@@ -13,9 +13,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from fofgraph.base.text import spreadsheet_safe
 from fofgraph.errors import OutputError
-from fofgraph.model.ranking import Ranked
-from fofgraph.model.text import spreadsheet_safe
+from fofgraph.graph.ranking import Ranked
 from fofgraph.output import tables
 from fofgraph.output.tables import suggestion_frame, write_frames, write_lists
 

@@ -1,8 +1,8 @@
 import pytest
 
 from fofgraph.errors import InputError
-from fofgraph.model.reading import Reading
 from fofgraph.readers import read
+from fofgraph.readers.options import Reading
 
 
 @pytest.fixture

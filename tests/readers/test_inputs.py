@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 from fofgraph.errors import UsageError
-from fofgraph.model.graph import NO_TIME
-from fofgraph.model.reading import Reading
+from fofgraph.graph.graph import NO_TIME
 from fofgraph.readers import read, table_layout
+from fofgraph.readers.options import Reading
 from tests.readers.writers import written_by
 
 MASTODON = "Account address,Show boosts,Notify on new posts,Languages\n"

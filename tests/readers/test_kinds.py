@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fofgraph.base.text import spreadsheet_safe
 from fofgraph.errors import InputError
-from fofgraph.model.reading import Reading
-from fofgraph.model.text import spreadsheet_safe
 from fofgraph.readers import read, read_kind
+from fofgraph.readers.options import Reading
 from tests.readers.writers import written_by
 from tests.support.graphs import graph_of, rows_in
 

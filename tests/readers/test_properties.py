@@ -11,8 +11,8 @@ from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 from fofgraph.errors import InputError
-from fofgraph.model.reading import Reading
 from fofgraph.readers import read, source
+from fofgraph.readers.options import Reading
 from tests.readers.writers import GRAPHS, PLAIN, TABLES, delimited, written_by
 from tests.support.graphs import AWKWARD_IDS, rows_in
 

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from fofgraph.errors import InputError
-from fofgraph.model.reading import Reading
 from fofgraph.readers import read
+from fofgraph.readers.options import Reading
 from tests.support.environment import public_file
 
 # File: whether it needs --undirected, users, follows.

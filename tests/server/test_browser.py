@@ -10,8 +10,8 @@ from urllib.parse import urljoin
 import pytest
 from playwright.sync_api import expect
 
-from fofgraph.model.credentials import Credentials
-from fofgraph.model.schema import QUERY_FOLDER
+from fofgraph.stores.neo4j.credentials import Credentials
+from fofgraph.stores.neo4j.schema import QUERY_FOLDER
 from tests.support.chromium import confined_page
 from tests.support.environment import ROOT
 from tests.support.neo4j import own_server

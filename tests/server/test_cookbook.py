@@ -7,8 +7,8 @@ from neo4j import GraphDatabase
 from neo4j.graph import Node, Path, Relationship
 
 import fofgraph
-from fofgraph.model.schema import query_text
-from fofgraph.stores.server.browser import example_values, filled_query, literal, query_names
+from fofgraph.stores.neo4j.schema import query_text
+from fofgraph.stores.neo4j.server.browser import example_values, filled_query, literal, query_names
 from tests.support.environment import ROOT
 from tests.support.graphs import AWKWARD_IDS
 

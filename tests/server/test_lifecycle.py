@@ -16,12 +16,12 @@ import neo4j
 import psutil
 import pytest
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.progress import Progress
-from fofgraph.stores.server import OwnServer, ServerStatus
-from fofgraph.stores.server.layout import Layout
-from fofgraph.stores.server.process import wait_until
-from fofgraph.stores.server.release import LONG_TERM
+from fofgraph.stores.neo4j.server import OwnServer, ServerStatus
+from fofgraph.stores.neo4j.server.layout import Layout
+from fofgraph.stores.neo4j.server.process import wait_until
+from fofgraph.stores.neo4j.server.release import LONG_TERM
 from tests.support.environment import ROOT
 from tests.support.graphs import AWKWARD_IDS, graph_of, rows_in
 from tests.support.neo4j import own_server
@@ -88,7 +88,7 @@ def java_in(folder):
 
 @contextmanager
 def another_process(layout, code):
-    prelude = "import os, pathlib, sys; from fofgraph.stores.server import *"
+    prelude = "import os, pathlib, sys; from fofgraph.stores.neo4j.server import *"
     program = f"{prelude}; server = OwnServer(pathlib.Path(sys.argv[1])); {code}"
     with subprocess.Popen(
         [sys.executable, "-c", program, layout.folder],

@@ -1,7 +1,7 @@
 import pytest
 
-from fofgraph.model.explanation import Explanation, Mutual
-from fofgraph.model.ranking import Suggestion
+from fofgraph.graph.explanation import Explanation, Mutual
+from fofgraph.graph.ranking import Suggestion
 from fofgraph.output.page import explanation_page, suggestions_page
 from tests.support.chromium import confined_page
 

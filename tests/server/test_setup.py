@@ -12,13 +12,13 @@ from threading import Thread
 import pytest
 from jgo.maven import MavenContext
 
+from fofgraph.base.progress import SILENT
 from fofgraph.errors import SetupError
-from fofgraph.model.progress import SILENT
-from fofgraph.stores.server import OwnServer
-from fofgraph.stores.server.jars import fetch_jars
-from fofgraph.stores.server.java import find_java, usual_javas
-from fofgraph.stores.server.release import LONG_TERM
-from fofgraph.stores.server.settings import page_cache_megabytes
+from fofgraph.stores.neo4j.server import OwnServer
+from fofgraph.stores.neo4j.server.jars import fetch_jars
+from fofgraph.stores.neo4j.server.java import find_java, usual_javas
+from fofgraph.stores.neo4j.server.release import LONG_TERM
+from fofgraph.stores.neo4j.server.settings import page_cache_megabytes
 
 JARS = {
     "org.example:one:1": "org/example/one/1/one-1.jar",
@@ -134,7 +134,7 @@ def test_the_page_cache_fits_the_graph_and_the_machine(database, memory, cache):
 
 
 def test_importing_the_server_loads_nothing_heavy():
-    code = "import sys, fofgraph.stores.server; print(*sys.modules)"
+    code = "import sys, fofgraph.stores.neo4j.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "fofgraph.stores.server" in loaded
+    assert "fofgraph.stores.neo4j.server" in loaded
     assert not {"jgo", "polars", "numpy", "requests", "neo4j", "filelock"} & set(loaded)

@@ -11,7 +11,7 @@ from fofgraph.engines.spark import routing, suggest
 from fofgraph.engines.spark.cluster import task_memory
 from fofgraph.engines.spark.sizing import Band, Size, blocks_needed, capacity, entries_per_block
 from fofgraph.errors import InputError, UsageError
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 from tests.support.graphs import AWKWARD_IDS, follows_in, graph_of
 from tests.support.spark import export_table, in_order, local_rows
 

@@ -13,7 +13,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from benchmarks.spark_cluster import standalone_cluster
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 from fofgraph.readers import read
 from tests.support.cli import SAMPLE, finish, start
 from tests.support.spark import local_rows, parts_in

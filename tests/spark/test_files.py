@@ -10,9 +10,9 @@ from polars.testing import assert_frame_equal
 
 from fofgraph.api.spark import write_suggestions_on_spark
 from fofgraph.errors import InputError
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.reading import Reading
+from fofgraph.graph.ranking import Ranking
 from fofgraph.readers import read
+from fofgraph.readers.options import Reading
 from tests.support.environment import public_file
 from tests.support.spark import local_rows, parts_in
 

@@ -7,12 +7,12 @@ import pytest
 from pyspark.sql import functions as F
 
 from fofgraph.api import spark as api
+from fofgraph.base.text import spreadsheet_safe
 from fofgraph.engines.spark.failures import explained
 from fofgraph.engines.spark.writing import Destination
 from fofgraph.errors import FofgraphError, OutputError, SetupError, UsageError
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.reading import Reading
-from fofgraph.model.text import spreadsheet_safe
+from fofgraph.graph.ranking import Ranking
+from fofgraph.readers.options import Reading
 from tests.support.graphs import AWKWARD_IDS
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from fofgraph.model.graph import Graph
-from fofgraph.model.ids import Ids
-from fofgraph.model.links import Links
-from fofgraph.model.scores import ONE, jaccard, mutual_weights
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ids import Ids
+from fofgraph.graph.links import Links
+from fofgraph.graph.scores import ONE, jaccard, mutual_weights
 
 
 def expected(graph, user, ranking):

@@ -4,10 +4,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+from fofgraph.base.progress import Progress
 from fofgraph.engines.sparse import bulk, rank_users
 from fofgraph.errors import UsageError
-from fofgraph.model.progress import Progress
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 from tests.sparse.checker import expected_rows, hub_heavy, rows_of
 from tests.support.graphs import follows_in, graph_of
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from fofgraph.engines.sparse import Suggester, kernel, rank_users
-from fofgraph.model.links import Links
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.links import Links
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
 from tests.sparse.checker import hub_heavy, rows_of
 from tests.support.environment import ROOT
 
 RANK_AND_REPORT = """
 from fofgraph.engines.sparse import kernel, rank_users
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 from tests.sparse.checker import numbered
 [block] = rank_users(numbered(3, [0, 1], [1, 2]), Ranking())
 print(block.mutuals, "cached" if kernel.rank.stats.cache_hits else "compiled")

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import fofgraph
 from fofgraph.engines.sparse import Suggester, rank_users
-from fofgraph.model.graph import Network
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.graph import Network
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
 from fofgraph.output.tables import write_lists
 from tests.sparse.checker import expected, expected_rows, hub_heavy, numbered, rows_of
 from tests.support.environment import public_file

@@ -5,9 +5,9 @@ import pytest
 
 from fofgraph.engines.sparse import Suggester
 from fofgraph.errors import UsageError
-from fofgraph.model.ids import Ids, id_order
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.ids import Ids, id_order
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
 from tests.sparse.checker import hub_heavy
 from tests.support.graphs import follows_in, graph_of
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 import fofgraph
-from fofgraph.model.schema import query_text
-from fofgraph.stores.snapshot_file import fingerprint
+from fofgraph.stores.neo4j.schema import query_text
+from fofgraph.stores.snapshot.file import fingerprint
 from tests.support.cli import SAMPLE, finish, start
 from tests.support.cypher import Cypher
 from tests.support.environment import public_file

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fofgraph
-from fofgraph.stores.snapshot_file import fingerprint
+from fofgraph.stores.snapshot.file import fingerprint
 from tests.support.cli import SAMPLE, finish, start
 from tests.support.graphs import AWKWARD_IDS, follows_in, graph_of, rows_in
 

@@ -4,9 +4,9 @@ import pytest
 
 import fofgraph
 from fofgraph.engines import mapreduce
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.schema import Schema, quoted
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
+from fofgraph.stores.neo4j.schema import Schema, quoted
 from tests.support.graphs import graph_of
 
 PAIRS = [(1, 2), (2, 1), (1, 2), (3, 1), (2, 10), (9, 2), (3, 9), (3, 3), (3, "x"), ("x", 10), (10, 9)]

@@ -3,7 +3,7 @@
 import pytest
 
 import fofgraph
-from fofgraph.model.credentials import Credentials
+from fofgraph.stores.neo4j.credentials import Credentials
 from fofgraph.stores.neo4j.ownership import holds_foreign_data
 from tests.support.cli import SAMPLE
 from tests.support.cypher import Cypher

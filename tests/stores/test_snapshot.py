@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fofgraph
-from fofgraph.stores.snapshot_file import read_snapshot
+from fofgraph.stores.snapshot.file import read_snapshot
 from tests.support.cli import SAMPLE
 from tests.support.graphs import graph_of, rows_in
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fofgraph
-from fofgraph.model.schema import query_text
+from fofgraph.stores.neo4j.schema import query_text
 from tests.equivalence.contract import edits
 from tests.support.cli import SAMPLE
 from tests.support.graphs import graph_of, graph_rows, rows_in

@@ -3,10 +3,10 @@
 import polars as pl
 from hypothesis import strategies as st
 
-from fofgraph.model.build import build_graph
-from fofgraph.model.graph import PAIR_KINDS
-from fofgraph.model.ranking import Ranking
-from fofgraph.model.scores import FORMULA_SCORES
+from fofgraph.graph.build import build_graph
+from fofgraph.graph.graph import PAIR_KINDS
+from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.scores import FORMULA_SCORES
 
 # Each trips a shortcut: numbers as text, floats, nulls, UTF-16 order, quoting.
 AWKWARD_IDS = [

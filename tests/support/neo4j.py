@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from fofgraph.errors import SetupError
-from fofgraph.model.credentials import Credentials
-from fofgraph.stores.server import OwnServer
-from fofgraph.stores.server.java import find_java, usual_javas
-from fofgraph.stores.server.release import LONG_TERM, Release
+from fofgraph.stores.neo4j.credentials import Credentials
+from fofgraph.stores.neo4j.server import OwnServer
+from fofgraph.stores.neo4j.server.java import find_java, usual_javas
+from fofgraph.stores.neo4j.server.release import LONG_TERM, Release
 from tests.support.environment import unavailable
 
 IMAGE = f"neo4j:{LONG_TERM.version}-community"
@@ -73,7 +73,7 @@ def _docker_answers():
     try:
         with closing(docker.from_env(timeout=5)) as client:
             return client.ping()
-    except (docker.errors.DockerException, OSError):
+    except docker.errors.DockerException, OSError:
         return False
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from fofgraph.engines.sparse import rank_users
 from fofgraph.output.tables import suggestion_frame
-from fofgraph.stores.server.java import java_version, usual_javas
+from fofgraph.stores.neo4j.server.java import java_version, usual_javas
 from tests.support.environment import unavailable
 
 # On tiny tables, planning and compiling take longer than the work.

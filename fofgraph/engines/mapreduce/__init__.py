@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from fofgraph.engines.mapreduce import directed, undirected
 from fofgraph.engines.mapreduce.rules import Rules
 from fofgraph.engines.mapreduce.runtime import Cluster
-from fofgraph.model.graph import Graph
-from fofgraph.model.links import Links
-from fofgraph.model.ranking import Ranking, Suggestion
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.links import Links
+from fofgraph.graph.ranking import Ranking, Suggestion
 
 _PATHS_AT_ONCE = 3_000_000  # a gigabyte or two of records
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from fofgraph.model.ranking import Ranking, Suggestion
+from fofgraph.graph.ranking import Ranking, Suggestion
 
 
 def order(user: str) -> tuple[int, int, str]:

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from fofgraph.engines.spark.labels import read_labels
 from fofgraph.engines.spark.routing import SEPARATOR
 from fofgraph.engines.sparse import rank_users
-from fofgraph.model.build import in_id_order
-from fofgraph.model.graph import PAIR_KINDS, Kind, Network
-from fofgraph.model.links import Links
-from fofgraph.model.ranking import Ranked, Ranking
+from fofgraph.graph.build import in_id_order
+from fofgraph.graph.graph import PAIR_KINDS, Kind, Network
+from fofgraph.graph.links import Links
+from fofgraph.graph.ranking import Ranked, Ranking
 
 Numbers = NDArray[np.int32]
 

@@ -6,10 +6,10 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+from fofgraph.base.text import printable
 from fofgraph.engines.spark.checks import STOP, Cells
 from fofgraph.errors import InputError
-from fofgraph.model.layout import TableLayout
-from fofgraph.model.text import printable
+from fofgraph.readers.layout import TableLayout
 
 # An id that no rule could change or refuse.
 PLAIN_ID = r"(?:[0-9][\w-]{0,999}+|[A-Za-z_@][\w@.+-]{0,999}+)"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
+from fofgraph.base.progress import Progress
+from fofgraph.base.text import counted, printable
 from fofgraph.engines.spark.lookalikes import (
     FORMATTED,
     in_one_form,
@@ -15,12 +17,10 @@ from fofgraph.engines.spark.sizing import Size
 from fofgraph.engines.spark.suggest import SparkGraph
 from fofgraph.engines.spark.writing import is_formula
 from fofgraph.errors import InputError
-from fofgraph.model.graph import FLAG_KINDS, KINDS, PAIR_KINDS
-from fofgraph.model.ids import MAX_ID_BYTES
-from fofgraph.model.layout import MISSING_ID, PADDING, RUINED_ID, TableLayout
-from fofgraph.model.progress import Progress
-from fofgraph.model.reading import CASES, Reading
-from fofgraph.model.text import counted, printable
+from fofgraph.graph.graph import FLAG_KINDS, KINDS, PAIR_KINDS
+from fofgraph.graph.ids import MAX_ID_BYTES, PADDING
+from fofgraph.readers.layout import MISSING_ID, RUINED_ID, TableLayout
+from fofgraph.readers.options import CASES, Reading
 
 STOP = "!"  # starts a fault that --skip-bad-rows may not pass over; it sorts before the others
 CONVERT = "convert it first with `fofgraph export --from FILE -o follows.parquet`"

@@ -12,7 +12,8 @@ from pyspark.sql import functions as F
 
 from fofgraph.engines.spark.cells import PLAIN_ID, by_role, once, place_of
 from fofgraph.engines.spark.checks import CONVERT, NOT_UTF8, STOP, Cells
-from fofgraph.model.layout import PADDING, UNQUOTED_SPACED_CELL, WHITESPACE, TableLayout
+from fofgraph.graph.ids import PADDING
+from fofgraph.readers.layout import UNQUOTED_SPACED_CELL, WHITESPACE, TableLayout
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'  # possessive, or a long cell would overflow Java's stack
 _SPACED_CELL = f"{_QUOTED}|{UNQUOTED_SPACED_CELL}"

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 
+from fofgraph.base.text import printable
 from fofgraph.errors import FofgraphError, InputError, OutputError, SetupError
-from fofgraph.model.text import printable
 
 _NOT_INSTALLED = "No module named|Cannot run program|PYTHON_VERSION_MISMATCH"
 _NO_MEMORY = "OutOfMemoryError|MemoryError|UNABLE_TO_ACQUIRE_MEMORY|exited unexpectedly|exceeding .*memory"

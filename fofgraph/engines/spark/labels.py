@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from fofgraph.model.graph import FLAG_KINDS
+from fofgraph.graph.graph import FLAG_KINDS
 
 LABEL_BYTES = 12  # about what a label adds to an id
 _FACTS = ("following", "followers", *FLAG_KINDS)

@@ -8,8 +8,8 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.functions import arrow_udf
 
-from fofgraph.model.ids import WHOLE_NUMBER
-from fofgraph.model.lookalikes import FORMATTED_NUMBER, NUMBER_FORMATTING, case_twins, formatted_number
+from fofgraph.graph.ids import WHOLE_NUMBER
+from fofgraph.readers.twins import FORMATTED_NUMBER, NUMBER_FORMATTING, case_twins, formatted_number
 
 # (?U) gives Java the Unicode meaning of a space.
 FORMATTED = f"(?U){FORMATTED_NUMBER}"

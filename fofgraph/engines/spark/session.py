@@ -21,9 +21,9 @@ from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.engines.spark.cluster import executor_count, is_local
 from fofgraph.errors import SetupError, UsageError
-from fofgraph.model.progress import SILENT, Progress
 
 # Each gives way to spark-submit's options and to spark-defaults.conf.
 DEFAULTS = {
@@ -93,7 +93,7 @@ def _start_java(java: str | None) -> None:
             gateway = launch_gateway(  # type: ignore[no-untyped-call]
                 popen_kwargs={"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             )
-    except (PySparkRuntimeError, OSError):
+    except PySparkRuntimeError, OSError:
         raise SetupError(
             "Spark did not start; run `pyspark` to see why, and check SPARK_HOME and spark-defaults.conf."
         ) from None

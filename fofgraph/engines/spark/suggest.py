@@ -10,9 +10,9 @@ from pyspark.sql import functions as F
 from fofgraph.engines.spark.labels import LABEL_BYTES, label_links
 from fofgraph.engines.spark.routing import to_blocks, to_slices
 from fofgraph.engines.spark.sizing import Plan, Size, plan_blocks
-from fofgraph.model.graph import FLAG_KINDS, PAIR_KINDS
-from fofgraph.model.ids import WHOLE_NUMBER
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.graph import FLAG_KINDS, PAIR_KINDS
+from fofgraph.graph.ids import WHOLE_NUMBER
+from fofgraph.graph.ranking import Ranking
 
 
 @dataclass(frozen=True)

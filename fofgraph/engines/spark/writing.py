@@ -9,9 +9,9 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from fofgraph.base.text import FORMULA_START, HANDLE_OR_NUMBER
 from fofgraph.engines.spark.paths import hadoop_path, is_remote
 from fofgraph.errors import OutputError, UsageError
-from fofgraph.model.text import FORMULA_START, HANDLE_OR_NUMBER
 
 _RESULT_FILE = re.compile(r"\.?(_SUCCESS|_started_\d+|_committed_\w+|part-\d+-[\w.-]+?)(\.crc)?")
 

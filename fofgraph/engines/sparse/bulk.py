@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.compiling import at, entry_point
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.base.threads import map_in_order, thread_count
 from fofgraph.engines.sparse.hubs import NO_HUBS, choose_hubs
 from fofgraph.engines.sparse.kernel import limits, rank
 from fofgraph.engines.sparse.layout import Rows, Scratch, Tables
 from fofgraph.errors import UsageError
-from fofgraph.model.compiling import at, entry_point
-from fofgraph.model.graph import Network
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.ranking import Ranked, Ranking
-from fofgraph.model.threads import map_in_order, thread_count
+from fofgraph.graph.graph import Network
+from fofgraph.graph.ranking import Ranked, Ranking
 
 # A block passes these only by its last user. Work is in two-hop paths.
 BLOCK_ROWS = 2**18
@@ -40,7 +40,7 @@ def rank_users(
     *,
     threads: int | None = None,
     progress: Progress = SILENT,
-) -> Generator[Ranked, None, None]:
+) -> Generator[Ranked]:
     """The suggestions of `users` (by default everyone) in order, as one or more blocks.
 
     Only a few blocks are made ahead of the reader. It takes a thread for each CPU that this process

@@ -8,6 +8,7 @@ hubs: usually too few to matter.
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.compiling import at, inlined
 from fofgraph.engines.sparse.instructions import count_bits, lowest_bit
 from fofgraph.engines.sparse.layout import (
     COUNT,
@@ -21,8 +22,7 @@ from fofgraph.engines.sparse.layout import (
     tag,
 )
 from fofgraph.engines.sparse.selecting import sort_best
-from fofgraph.model.compiling import at, inlined
-from fofgraph.model.graph import Network
+from fofgraph.graph.graph import Network
 
 NO_HUBS = np.empty(0, np.int64)
 

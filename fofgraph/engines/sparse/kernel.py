@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from fofgraph.base.compiling import at, entry_point, inlined
 from fofgraph.engines.sparse.hubs import search_hubs
 from fofgraph.engines.sparse.instructions import LANES, count_bits, prefetch
 from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Rows, Scratch, Tables, count_key, mark, tag
 from fofgraph.engines.sparse.selecting import shortlist, sort_best
-from fofgraph.model.compiling import at, entry_point, inlined
-from fofgraph.model.ranking import Ranking
+from fofgraph.graph.ranking import Ranking
 
 
 def limits(ranking: Ranking, users: int) -> tuple[int, int]:

@@ -1,18 +1,16 @@
 """The arrays that the kernel reads and writes, and how a candidate is packed into them."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.compiling import at, frozen, inlined
 from fofgraph.engines.sparse.instructions import LANES
 from fofgraph.errors import UsageError
-from fofgraph.model.compiling import at, frozen, inlined
-from fofgraph.model.graph import Network
-from fofgraph.model.links import Links
-from fofgraph.model.scores import FORMULA_SCORES, ONE, WEIGHTED_SCORES, Score, mutual_weights
+from fofgraph.graph.graph import Network
+from fofgraph.graph.links import Links
+from fofgraph.graph.scores import FORMULA_SCORES, ONE, WEIGHTED_SCORES, Score, mutual_weights
 
 # What is known of a candidate is in one 64-bit cell, so it costs one cache miss. From the lowest bit:
 # its mutuals so far, a bit for each hub that follows it, and the sign if it is suggested to nobody.

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.compiling import at, entry_point, frozen, inlined
 from fofgraph.engines.sparse.layout import COUNT, Rows, Scratch, Tables
-from fofgraph.model.compiling import at, entry_point, frozen, inlined
-from fofgraph.model.ids import Ids
-from fofgraph.model.ranking import VIA_SHOWN
+from fofgraph.graph.ids import Ids
+from fofgraph.graph.ranking import VIA_SHOWN
 
 NAMES_PER_ROW = 1 + VIA_SHOWN
 

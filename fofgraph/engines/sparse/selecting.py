@@ -5,9 +5,9 @@ A heap would mispredict a branch at most steps. Here no branch depends on a sing
 
 from typing import Any
 
+from fofgraph.base.compiling import at, inlined
 from fofgraph.engines.sparse.instructions import LANES, above, count_bits, lowest_bit
 from fofgraph.engines.sparse.layout import Scratch
-from fofgraph.model.compiling import at, inlined
 
 
 @inlined

@@ -10,9 +10,9 @@ from fofgraph.engines.sparse.kernel import limits, rank
 from fofgraph.engines.sparse.layout import Rows, Scratch, Tables
 from fofgraph.engines.sparse.naming import NAMES_PER_ROW, Namer
 from fofgraph.errors import UsageError
-from fofgraph.model.graph import Graph, Network
-from fofgraph.model.ranking import Ranking, Suggestion
-from fofgraph.model.scores import Score
+from fofgraph.graph.graph import Graph, Network
+from fofgraph.graph.ranking import Ranking, Suggestion
+from fofgraph.graph.scores import Score
 
 
 class _Buffers(NamedTuple):

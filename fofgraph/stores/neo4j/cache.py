@@ -8,11 +8,11 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from fofgraph.errors import StoreError
-from fofgraph.model.edits import Edit
-from fofgraph.model.graph import Graph
-from fofgraph.model.schema import Schema
+from fofgraph.graph.edits import Edit
+from fofgraph.graph.graph import Graph
 from fofgraph.stores.neo4j.connection import Stamp
-from fofgraph.stores.snapshot_file import Snapshot, SnapshotFile, read_snapshot, write_snapshot
+from fofgraph.stores.neo4j.schema import Schema
+from fofgraph.stores.snapshot.file import Snapshot, SnapshotFile, read_snapshot, write_snapshot
 
 
 class Cache:

@@ -1,7 +1,5 @@
 """Talking to Neo4j, with its failures turned into sentences."""
 
-from __future__ import annotations
-
 import logging
 import re
 import threading
@@ -10,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
 from fofgraph.errors import StoreError
-from fofgraph.model.credentials import Credentials
+from fofgraph.stores.neo4j.credentials import Credentials
 
 if TYPE_CHECKING:
     from neo4j import Driver, Session

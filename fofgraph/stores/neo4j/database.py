@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.graph import Graph
-from fofgraph.model.progress import Progress
-from fofgraph.model.schema import OWN_SCHEMA, Schema
+from fofgraph.graph.graph import Graph
 from fofgraph.stores.neo4j.cache import Cache
 from fofgraph.stores.neo4j.connection import Connection, Rows, Stamp
 from fofgraph.stores.neo4j.meta import Meta, read_meta, writers_lock
 from fofgraph.stores.neo4j.reading import read_graph, read_users, shared_id_error
+from fofgraph.stores.neo4j.schema import OWN_SCHEMA, Schema
 from fofgraph.stores.neo4j.writing import stored_forms
 from fofgraph.stores.store import Settings
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fofgraph.model.edits import Edit
-from fofgraph.model.text import counted
+from fofgraph.base.text import counted
+from fofgraph.graph.edits import Edit
 from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.write_back import delete_rows_touched_by
 from fofgraph.stores.neo4j.writing import Nodes, Writer

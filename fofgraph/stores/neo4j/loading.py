@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from fofgraph.model.edits import follow_times, with_users
-from fofgraph.model.graph import Graph, Kind
-from fofgraph.model.links import pack_unordered
-from fofgraph.model.schema import LABELS, RELATIONSHIPS
-from fofgraph.model.text import KIND_NOUNS, counted
+from fofgraph.base.text import KIND_NOUNS, counted
+from fofgraph.graph.edits import follow_times, with_users
+from fofgraph.graph.graph import Graph, Kind
+from fofgraph.graph.links import pack_unordered
 from fofgraph.stores.neo4j.connection import Run
 from fofgraph.stores.neo4j.database import Contents
+from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS
 from fofgraph.stores.neo4j.writing import Nodes, Writer
 
 _TILE = 2048  # users

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Self
 
 from fofgraph.errors import StoreError
-from fofgraph.model.graph import Graph
+from fofgraph.graph.graph import Graph
 from fofgraph.stores.neo4j.connection import Connection, Run
 
 FORMAT_VERSION = 1

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.graph import Graph
-from fofgraph.model.progress import Progress
+from fofgraph.graph.graph import Graph
 from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j.database import Contents, Database
 from fofgraph.stores.neo4j.meta import Meta, ensure_constraints
 from fofgraph.stores.neo4j.ownership import holds_foreign_data
+from fofgraph.stores.neo4j.server import OwnServer
 from fofgraph.stores.neo4j.store import Neo4jStore
 from fofgraph.stores.replacing import with_exclusions_of
-from fofgraph.stores.server import OwnServer
-from fofgraph.stores.snapshot import SnapshotStore
+from fofgraph.stores.snapshot.store import SnapshotStore
 
 
 class OwnStore(Neo4jStore):

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
-from fofgraph.model.graph import NO_TIME, Graph
-from fofgraph.model.ids import Ids
-from fofgraph.model.progress import Progress
-from fofgraph.model.schema import LABELS, RELATIONSHIPS, Schema, quoted
+from fofgraph.graph.graph import NO_TIME, Graph
+from fofgraph.graph.ids import Ids
 from fofgraph.stores.neo4j.connection import Connection
+from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS, Schema, quoted
 from fofgraph.stores.store import Settings
 
 _USERS_A_RECORD = 5000
@@ -33,7 +33,7 @@ def read_graph(
     progress: Progress,
 ) -> Graph:
     """`ids` and `nodes` are what `read_users` gave."""
-    from fofgraph.model.build import link_follows
+    from fofgraph.graph.build import link_follows
 
     number = np.full(nodes.max(initial=0) + 2, -1, np.int32)  # the last stands for any later node
     number[nodes] = np.arange(len(nodes))
@@ -64,7 +64,7 @@ def read_graph(
 def read_users(connection: Connection, schema: Schema) -> tuple[Ids, NDArray[np.int64]]:
     import polars as pl
 
-    from fofgraph.model.build import in_id_order
+    from fofgraph.graph.build import in_id_order
 
     parts = connection.read(schema.translate(_USERS))
     users = pl.DataFrame(

@@ -4,22 +4,22 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace as updated
 
+from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError, UsageError
-from fofgraph.model.edits import Edit
-from fofgraph.model.graph import Graph
-from fofgraph.model.progress import Progress
-from fofgraph.model.ranking import Ranked
-from fofgraph.model.schema import OWN_SCHEMA
+from fofgraph.graph.edits import Edit
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ranking import Ranked
 from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j import write_back
 from fofgraph.stores.neo4j.database import Contents, Database
 from fofgraph.stores.neo4j.editing import apply_edit
 from fofgraph.stores.neo4j.loading import miscount, plain_counts, write_difference
 from fofgraph.stores.neo4j.meta import Meta, ensure_constraints, write_meta, writers_lock
+from fofgraph.stores.neo4j.schema import OWN_SCHEMA
 from fofgraph.stores.neo4j.writing import BATCH, Writer
 from fofgraph.stores.replacing import graph_to_store, with_exclusions_of
-from fofgraph.stores.snapshot import SnapshotStore
-from fofgraph.stores.snapshot_file import fingerprint
+from fofgraph.stores.snapshot.file import fingerprint
+from fofgraph.stores.snapshot.store import SnapshotStore
 from fofgraph.stores.store import Edited, Settings, Store
 
 

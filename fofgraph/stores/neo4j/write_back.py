@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from fofgraph.model.graph import Kind
-from fofgraph.model.ranking import Ranked
+from fofgraph.graph.graph import Kind
+from fofgraph.graph.ranking import Ranked
 from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.writing import BATCH, EACH_PAIR, EACH_USER, Nodes, Writer
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.model.graph import NO_TIME, Kind
-from fofgraph.model.ids import Ids
-from fofgraph.model.progress import SILENT, Progress
-from fofgraph.model.schema import LABELS, RELATIONSHIPS
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.graph.graph import NO_TIME, Kind
+from fofgraph.graph.ids import Ids
 from fofgraph.stores.neo4j.connection import Run
+from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS
 
 Nodes = NDArray[np.int64]
 

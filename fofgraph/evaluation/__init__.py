@@ -1,0 +1,1 @@
+"""Measures scores on held-out follows, and trains the learned score on them."""

@@ -1,0 +1,116 @@
+"""Fits a model: hides some follows from the walks, and learns which candidates they were."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fofgraph.base.progress import Progress
+from fofgraph.base.threads import map_in_order
+from fofgraph.engines.learned.features import Columns, features
+from fofgraph.engines.learned.model import Model, TooFewFollowsError, lightgbm
+from fofgraph.engines.learned.public import public_part
+from fofgraph.engines.learned.shortlists import in_blocks, shortlists
+from fofgraph.engines.learned.tally import Accounts
+from fofgraph.engines.learned.terrain import survey
+from fofgraph.evaluation.splits import Split, SplitBy, hide, shuffled
+from fofgraph.graph.graph import Graph
+
+HIDDEN_SHARE = 0.1
+USERS = 10_000  # to learn from; a smaller graph is split several times
+MOST_SPLITS = 6
+MISSES_KEPT = 0.25  # misses far outnumber hits, and each one teaches little
+FEWEST_HITS = 10
+
+# More of these never lowers a score, which keeps the trees from learning a small graph's accidents.
+NEVER_HARMFUL = ("mutual", "close_mutuals", "lone_mutuals", "recent_mutuals", "peers", "overlap")
+TREES = 150
+BOOSTING = {
+    "objective": "binary",
+    "learning_rate": 0.08,
+    "num_leaves": 24,  # up to forest.MOST_LEAVES
+    "min_data_in_leaf": 50,
+    "feature_fraction": 0.4,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+class Examples(NamedTuple):
+    columns: Columns
+    hits: NDArray[np.bool_]
+    weights: NDArray[np.float64]
+
+
+def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[tuple[Split, Accounts]]:
+    """Splits, each with the users to learn from. Splits by time reach further and further back."""
+    wanted = USERS
+    for number in range(MOST_SPLITS):
+        split = hide(graph, HIDDEN_SHARE, by, random)
+        if number and split.by != by:
+            return
+        users = random.permutation(np.flatnonzero(split.hidden.out_degrees()).astype(np.int32))[:wanted]
+        yield split, users
+        by, wanted = split.by, wanted - len(users)
+        if not wanted:
+            return
+        graph = split.known if by == "time" else graph
+
+
+def _examples(split: Split, seed: int, users: Accounts) -> Examples:
+    surveyed = survey(split.known)
+    lists = shortlists(surveyed.terrain, users)
+    columns, owners = features(lists, surveyed), lists.by_row(users)
+    hits = split.hidden.has(owners, lists.candidates)
+    keep = hits | (np.random.default_rng([seed, users[0]]).random(len(hits)) < MISSES_KEPT)
+    keep &= np.isin(owners, owners[hits])
+    if split.by == "random":
+        # Pairs are hidden whole, so no hit returns a known follow. That says nothing about following back.
+        keep &= columns["follows_user_plain"] == 0
+    owners = owners[keep]
+    # Those who follow many would otherwise drown out the rest.
+    weights = (split.hidden.offsets[owners + 1] - split.hidden.offsets[owners]) ** -0.5
+    return Examples({name: column[keep] for name, column in columns.items()}, hits[keep], weights)
+
+
+def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> list[Examples]:
+    random = np.random.default_rng(seed)
+    gathered: list[Examples] = []
+    with progress.step("Collecting examples"):
+        for split, users in _splits(shuffled(graph, random), by, random):
+            work = partial(_examples, split, int(random.integers(2**32)))
+            gathered += map_in_order(work, in_blocks(users), threads)
+    return gathered
+
+
+def _dataset(parts: list[Examples], names: list[str]) -> Any:
+    table = np.concatenate([np.column_stack([part.columns[name] for name in names]) for part in parts])
+    hits = np.concatenate([part.hits for part in parts])
+    weights = np.concatenate([part.weights for part in parts])
+    return lightgbm().Dataset(table, hits, weight=weights / weights.mean(), feature_name=names)
+
+
+def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> Model:
+    """The same graph and seed give the same model, whomever private accounts follow."""
+    train, public = lightgbm().train, public_part(graph)
+    parts = _gather(public, by, seed, threads, progress)
+    if sum(np.count_nonzero(part.hits) for part in parts) < FEWEST_HITS:
+        raise TooFewFollowsError(
+            "The graph has too few public follows near each other to learn from; "
+            "load more, or use --score common."
+        )
+    with progress.step("Training", TREES) as advance:
+        names = [name for name in parts[0].columns if any(part.columns[name].any() for part in parts)]
+        rising = [int(name.startswith(NEVER_HARMFUL)) for name in names]
+        settings = BOOSTING | {
+            "monotone_constraints": rising,
+            "seed": seed % 2**31,
+            "num_threads": threads or 0,
+        }
+        booster = train(settings, _dataset(parts, names), TREES, callbacks=[lambda _: advance(1)])
+    return Model(booster.model_to_string(), bool(graph.undirected), timed=public.times is not None)

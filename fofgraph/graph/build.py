@@ -1,0 +1,149 @@
+"""Turns a table of ids into a graph: numbers the users, and drops repeats and self-links."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fofgraph.errors import InputError
+from fofgraph.graph.graph import FLAG_KINDS, NO_TIME, PAIR_KINDS, Graph, Kind
+from fofgraph.graph.ids import MAX_USERS, WHOLE_NUMBER, Ids
+from fofgraph.graph.links import Links, Numbers, pack, run_starts
+
+# By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
+# Ids are text, or UInt32 where all are whole numbers, or the codes of a `Coding`.
+Tables = dict[Kind, pl.DataFrame]
+
+_Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
+
+
+class Coding(NamedTuple):
+    names: pl.Series  # by code
+    all_used: bool  # whether each is known to be in some row
+
+
+@dataclass(frozen=True)
+class Dropped:
+    repeats: int
+    self_follows: int
+
+
+def in_id_order(distinct: pl.Series) -> pl.Series:
+    return distinct.gather(_id_ranks(distinct)).alias("id")
+
+
+def _id_ranks(ids: pl.Series) -> pl.Series:
+    # As a struct, the ids are copied side by side first, which halves the time of the sort.
+    ranks = ids.to_frame().select(pl.struct(pl.all()).arg_sort()).to_series()
+    whole = ids.str.contains(f"^(?:{WHOLE_NUMBER})$")
+    if not whole.any():
+        return ranks
+    digits = np.where(whole.to_numpy(), ids.str.len_bytes().to_numpy(), np.iinfo(np.uint32).max)
+    return ranks.gather(np.argsort(digits[ranks.to_numpy()], kind="stable"))
+
+
+def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
+    seen = np.zeros(size, np.bool_)
+    for column in columns:
+        for chunk in column.get_chunks():
+            seen[chunk.to_numpy()] = True
+    return np.flatnonzero(seen)
+
+
+def _looked_up(column: pl.Series, numbers: NDArray[np.int32]) -> NDArray[np.int32]:
+    return pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy()
+
+
+def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
+    """Small whole numbers index an array, which saves hashing and sorting them."""
+    used, numbers = _used(columns, size), np.zeros(size, np.int32)
+    numbers[used] = np.arange(len(used))
+    return pl.Series(used).cast(pl.String), [_looked_up(column, numbers) for column in columns]
+
+
+def _number_sparse(columns: list[pl.Series]) -> _Numbered:
+    used = pl.concat(column.unique() for column in columns).unique().sort()
+    numbers = pl.int_range(len(used), dtype=pl.Int32, eager=True)
+    return used.cast(pl.String), [column.replace_strict(used, numbers).to_numpy() for column in columns]
+
+
+def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _Numbered:
+    names, numbers = coding.names, np.zeros(len(coding.names), np.int32)
+    used = np.arange(len(names)) if coding.all_used else _used(codes, len(names))
+    names = names.gather(used)
+    if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
+        names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
+    ranks = _id_ranks(names)
+    ordered = names.gather(ranks)
+    first = ordered.ne_missing(ordered.shift())
+    numbers[used[ranks.to_numpy()]] = first.cum_sum().to_numpy() - 1
+    return ordered.filter(first), [_looked_up(column, numbers) for column in codes]
+
+
+def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
+    """The distinct ids in order, and each column as places in that order."""
+    if all(column.dtype == pl.UInt32 for column in columns):
+        size = 1 + max((cast(int, column.max() or 0) for column in columns), default=0)
+        return (
+            _number_integers(columns, size)
+            if size <= 2**20 + 2 * sum(map(len, columns))
+            else _number_sparse(columns)
+        )
+    texts = [column.cast(pl.String) for column in columns]
+    distinct = pl.concat([pl.Series(dtype=pl.String), *(text.unique() for text in texts)]).unique()
+    enum = pl.Enum(distinct)
+    return _number_names([text.cast(enum).to_physical() for text in texts], Coding(distinct, True), fold_case)
+
+
+def link_follows(
+    sources: Numbers, targets: Numbers, times: NDArray[np.int64] | None, users: int, undirected: bool
+) -> tuple[Links, NDArray[np.int64] | None]:
+    """Distinct follows between different users, each with its earliest time."""
+    other = sources != targets
+    if not other.all():
+        sources, targets, times = sources[other], targets[other], None if times is None else times[other]
+    keys = pack(np.r_[sources, targets], np.r_[targets, sources]) if undirected else pack(sources, targets)
+    if times is None or not len(keys):
+        keys.sort()
+        first = run_starts(keys)
+        return Links.from_keys(keys if first.all() else keys[first], users), None
+    order = np.argsort(keys)
+    keys, times = keys[order], np.tile(times, 1 + undirected)[order]
+    starts = np.flatnonzero(run_starts(keys))
+    # Less one, NO_TIME wraps round to the largest value, so any real time wins.
+    return Links.from_keys(keys[starts], users), np.minimum.reduceat(times - 1, starts) + 1
+
+
+def build_graph(
+    tables: Tables, *, undirected: bool, fold_case: bool, coding: Coding | None = None
+) -> tuple[Graph, Dropped]:
+    """The graph of validated tables. `fold_case` makes one user of ids that differ only by case."""
+    places = [(kind, name) for kind in tables for name in ("source", "target") if name in tables[kind]]
+    given = [tables[kind][name] for kind, name in places]
+    ordered, columns = (
+        _number_users(given, fold_case) if coding is None else _number_names(given, coding, fold_case)
+    )
+    users, numbered = len(ordered), dict(zip(places, columns, strict=True))
+    if users > MAX_USERS:
+        raise InputError(f"The input has {users:,} users, and the limit is {MAX_USERS:,}; load a part of it.")
+
+    def numbers(kind: Kind, column: str) -> NDArray[np.int32]:
+        return numbered.get((kind, column), np.empty(0, np.int32))
+
+    links = {
+        kind: link_follows(numbers(kind, "source"), numbers(kind, "target"), None, users, False)[0]
+        for kind in PAIR_KINDS[1:]
+        if kind in tables
+    }
+    flags = {kind: np.bincount(numbers(kind, "source"), minlength=users) > 0 for kind in FLAG_KINDS}
+    sources, targets = numbers("follow", "source"), numbers("follow", "target")
+    timed = "follow" in tables and "time" in tables["follow"]
+    times = tables["follow"]["time"].fill_null(NO_TIME).to_numpy() if timed else None
+    links["follow"], times = link_follows(sources, targets, times, users, undirected)
+
+    ids = Ids.from_series(ordered)
+    graph = Graph.of(ids, links, flags, times=times, undirected=undirected, fold_case=fold_case)
+    self_follows = int(np.count_nonzero(sources == targets))
+    return graph, Dropped(len(sources) - self_follows - len(graph.follows) // (1 + undirected), self_follows)

@@ -1,1 +1,0 @@
-"""What every layer shares: the graph, its ids, the scores and the shape of an answer."""
