@@ -12,8 +12,16 @@ from fofgraph.readers.options import INPUT_FORMATS, Case, Reading
 @dataclass(frozen=True)
 class ReadingOptions:
     undirected: Annotated[bool, Option("--undirected", help="Pairs are friendships.")] = False
+    directed: Annotated[bool, Option("--directed", help="Pairs are follows that go one way.")] = False
     reverse: Annotated[bool, Option("--reverse", help="The followed account comes first.")] = False
     case: Annotated[Case | None, Option(help="Whether ids that differ by case are one user.")] = None
+    keep: Annotated[list[str] | None, text_option("RULE", "Read only rows like 'status=ok', or `all`.")] = (
+        None
+    )
+    users: Annotated[list[str] | None, text_option("FILE", "A table of profiles, one user a row.")] = None
+    table: Annotated[str | None, text_option("NAME", "The table of a database.")] = None
+    query: Annotated[str | None, text_option("SQL", "A query to read from a database.")] = None
+    force: Annotated[bool, Option("--force", help="Accept an input that looks cut off.")] = False
     input_format: Annotated[str | None, text_option("NAME", f"One of {', '.join(INPUT_FORMATS)}.")] = None
     source_column: Annotated[str | None, text_option("NAME|N", "The follower's column.")] = None
     target_column: Annotated[str | None, text_option("NAME|N", "The followed account's column.")] = None

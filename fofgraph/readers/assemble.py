@@ -136,5 +136,7 @@ def assemble(kind: Kind, data: Any, reading: Reading, progress: Progress, *, who
         self_follows=dropped.self_follows,
         bad_rows=collector.bad_rows,
         sample=tuple(collector.sample),
+        states_direction=reading.directed or undirected or any(p.undirected is False for p in parts.values()),
+        states_case=case is not None,
         readings=_accounts(parts, kind, reading),
     )

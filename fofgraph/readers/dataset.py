@@ -15,6 +15,8 @@ class Dataset:
     bad_rows: int = 0
     sample: tuple[tuple[str, str], ...] = ()  # the first (follower, followed) pairs
     readings: tuple[str, ...] = ()  # how the inputs were understood, as sentences
+    states_direction: bool = False  # an option or an input said whether the pairs are friendships
+    states_case: bool = False  # likewise, whether ids that differ by case are one user
 
     def summary(self) -> list[str]:
         """How the input was read, what it held and what was dropped, as sentences."""

@@ -157,7 +157,7 @@ def test_only_like_tables_have_a_layout(save):
 
 @pytest.mark.parametrize("option", ["encoding", "input_format", "separator", "case"])
 def test_an_unknown_value_is_wrong_usage(option):
-    with pytest.raises(UsageError, match=f"--{option.replace('_', '-')}"):
+    with pytest.raises(UsageError, match=option):
         Reading(**{option: "nonsense"})
 
 
