@@ -4,38 +4,37 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
 
 from fofgraph.api.results import Tabular, html_table
 from fofgraph.api.sources import Source, graph_from, opened_source
 from fofgraph.base.progress import SILENT, Progress
-from fofgraph.engines.learned.model import Model, TooFewFollowsError, lightgbm
+from fofgraph.engines.learned.model import Model
 from fofgraph.errors import SetupError
 from fofgraph.evaluation.plot import chart, save_chart
 from fofgraph.evaluation.splits import Method, SplitBy
+from fofgraph.evaluation.trial import Lists, Quality, Trial
 from fofgraph.graph.ranking import Ranking
 from fofgraph.graph.scores import SCORES, Score
 from fofgraph.output.rows import Record
 from fofgraph.stores.store import Store
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from fofgraph.evaluation.trial import Lists, Quality, Trial
+lazy from fofgraph.evaluation.fitting import TooFewFollowsError, fit, lightgbm
 
 _ESTIMATES = ("recall", "precision", "ndcg", "hit_rate", "gain")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Tabular):
-    """How well each score found the follows that were hidden from it. As a table, a row for each score."""
+    """How well each score found the held-out follows. As a table, a row for each score."""
 
     scores: dict[str, Quality]
     top: int
     split: SplitBy
     seed: int
     users: int  # those tested
-    hidden: int  # their hidden follows
+    hidden: int  # their held-out follows
 
     @classmethod
     def of(cls, trial: Trial, suggestions: dict[str, Lists]) -> Evaluation:
@@ -45,7 +44,7 @@ class Evaluation(Tabular):
             split=trial.split.by,
             seed=trial.method.seed,
             users=len(trial.users),
-            hidden=int(trial.split.hidden.out_degrees()[trial.users].sum()),
+            hidden=int(trial.split.held_out.out_degrees()[trial.users].sum()),
         )
 
     @property
@@ -53,7 +52,7 @@ class Evaluation(Tabular):
         how = "the newest" if self.split == "time" else f"at random, seed {self.seed}"
         return (
             f"The top {self.top} of {self.users:,} users, against {self.hidden:,} of their follows "
-            f"that were hidden ({how}), with 95% confidence intervals."
+            f"that were held out ({how}), with 95% confidence intervals."
         )
 
     def records(self) -> list[Record]:
@@ -108,12 +107,10 @@ def evaluate(
     threads: int | None = None,
     progress: Progress = SILENT,
 ) -> Evaluation:
-    """Hides a share of the follows, suggests from the rest, and measures how many each score finds.
+    """Holds out a share of the follows, suggests from the rest, and measures how many each score finds.
 
     `popular` and `common` are always measured. By default all the others are too, `learned` where it can be.
     """
-    from fofgraph.evaluation.trial import Trial
-
     method = Method(top=top, hide=hide, split=split, users=users, seed=seed)
     asked = {Ranking(score=score).score for score in scores or SCORES}
     trial = Trial.of(graph_from(source, progress), method)
@@ -124,7 +121,7 @@ def evaluate(
         except (SetupError, TooFewFollowsError) as error:
             if scores:
                 raise
-            progress.note(f"Leaving out {score}. {error}")
+            progress.advise(t"Leaving out {score}. {error.message}")
     return Evaluation.of(trial, suggestions)
 
 
@@ -141,9 +138,6 @@ def train(
 
     The model is saved at `out`, or else in a store's home. For other sources, pass it on as `model=`.
     """
-    from fofgraph.evaluation.fitting import fit
-    from fofgraph.evaluation.trial import Trial
-
     method = Method(split=split, seed=seed)
     lightgbm()
     source = opened_source(source, progress)

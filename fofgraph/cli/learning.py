@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -14,16 +14,14 @@ from fofgraph.cli.progress import TerminalProgress
 from fofgraph.cli.sources import SourceOptions
 from fofgraph.cli.terminal import say, table_lines, write_lines
 from fofgraph.errors import OutputError, UsageError
+from fofgraph.evaluation.metrics import Estimate
 from fofgraph.evaluation.plot import TITLES, blank_figure, image_format
 from fofgraph.evaluation.splits import Method, SplitBy
 from fofgraph.graph.scores import SCORES
 from fofgraph.output.destination import choose_format
 
-if TYPE_CHECKING:
-    from fofgraph.evaluation.metrics import Estimate
-
 Split = Annotated[
-    SplitBy | None, Option(help="Which follows to hide; by default, by time where there are times.")
+    SplitBy | None, Option(help="Which follows to hold out; by default, by time where there are times.")
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 
@@ -34,7 +32,7 @@ def evaluate(
     score: Annotated[
         list[str] | None, text_option("NAME", f"Only this, beside the baselines: {', '.join(SCORES)}.")
     ] = None,
-    hide: Annotated[float, Option(metavar="SHARE", help="The share of follows to hide.")] = Method.hide,
+    hide: Annotated[float, Option(metavar="SHARE", help="The share of follows to hold out.")] = Method.hide,
     split: Split = None,
     users: Annotated[str, Option(metavar="N|all", help="How many users to test.")] = str(Method.users),
     seed: Seed = Method.seed,
@@ -45,9 +43,14 @@ def evaluate(
     out: Out = None,
     plot: Annotated[Path | None, text_option("FILE", "Also draw a chart, as png, svg or pdf.")] = None,
 ) -> None:
-    """Hide some follows, and measure how well each score finds them."""
+    """Hold out some follows, and measure how well each score finds them."""
     if not (users.isdecimal() or users == "all"):
-        raise UsageError(f"--users takes a whole number or `all`, not {users!r}.")
+        raise UsageError(
+            f"--users takes a whole number or `all`, not {users!r}.",
+            code="bad_option",
+            option="users",
+            value=users,
+        )
     chosen = choose_format(out, format, ("table", "json"))
     if plot:
         image_format(plot)
@@ -76,7 +79,11 @@ def train(
 ) -> None:
     """Train the model behind --score learned, and report its gain over counting."""
     if source.files and out is None:
-        raise UsageError("--from touches no store, so name a file for the model with -o.")
+        raise UsageError(
+            "--from touches no store, so name a file for the model with -o.",
+            code="missing_option",
+            option="out",
+        )
     _check_folders(out)
     _share_the_cores()
     progress = TerminalProgress()
@@ -97,12 +104,16 @@ def _check_folders(*outputs: Path | None) -> None:
     """Before the wait, rather than after it."""
     for path in filter(None, outputs):
         if not path.parent.is_dir():
-            raise OutputError(f"Cannot write {path}, as its folder does not exist; make it, or name another.")
+            raise OutputError(
+                f"Cannot write {path}, as its folder does not exist; make it, or name another.",
+                code="no_folder",
+                path=str(path),
+            )
 
 
 def _verdict(gain: Estimate | None) -> str:
     if gain is None:
-        return "Counting mutuals found none of the hidden follows, so there is no gain to state."
+        return "Counting mutuals found none of the held-out follows, so there is no gain to state."
     doubt = "" if gain.low > 1 else " That is no clear gain: `fofgraph evaluate` compares the other scores."
     return f"On follows that it never saw, learned had {gain.value:.2f}x the recall of common.{doubt}"
 

@@ -1,7 +1,8 @@
-"""Fits a model: hides some follows from the walks, and learns which candidates they were."""
+"""Fits a model: holds some follows out of the graph, and learns which candidates they were."""
 
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,15 +11,16 @@ from numpy.typing import NDArray
 from fofgraph.base.progress import Progress
 from fofgraph.base.threads import map_in_order
 from fofgraph.engines.learned.features import Columns, features
-from fofgraph.engines.learned.model import Model, TooFewFollowsError, lightgbm
+from fofgraph.engines.learned.index import FeatureIndex, build_index
+from fofgraph.engines.learned.model import Model
+from fofgraph.engines.learned.paths import Accounts
 from fofgraph.engines.learned.public import public_part
 from fofgraph.engines.learned.shortlists import in_blocks, shortlists
-from fofgraph.engines.learned.tally import Accounts
-from fofgraph.engines.learned.terrain import survey
-from fofgraph.evaluation.splits import Split, SplitBy, hide, shuffled
+from fofgraph.errors import InputError, Option, SetupError
+from fofgraph.evaluation.splits import Split, SplitBy, hold_out, shuffled
 from fofgraph.graph.graph import Graph
 
-HIDDEN_SHARE = 0.1
+HELD_OUT_SHARE = 0.1
 USERS = 10_000  # to learn from; a smaller graph is split several times
 MOST_SPLITS = 6
 MISSES_KEPT = 0.25  # misses far outnumber hits, and each one teaches little
@@ -41,6 +43,24 @@ BOOSTING = {
 }
 
 
+class TooFewFollowsError(InputError):
+    """A graph with too little in it to learn from."""
+
+    code = "too_few_follows"
+
+
+def lightgbm() -> Any:
+    try:
+        return import_module("lightgbm")
+    except (ImportError, OSError) as error:
+        raise SetupError(
+            f"Training needs LightGBM, which did not load ({error}); "
+            'run `pip install ".[learned]"` in a clone of fofgraph.',
+            code="missing_extra",
+            extra="learned",
+        ) from error
+
+
 class Examples(NamedTuple):
     columns: Columns
     hits: NDArray[np.bool_]
@@ -51,10 +71,10 @@ def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[
     """Splits, each with the users to learn from. Splits by time reach further and further back."""
     wanted = USERS
     for number in range(MOST_SPLITS):
-        split = hide(graph, HIDDEN_SHARE, by, random)
+        split = hold_out(graph, HELD_OUT_SHARE, by, random)
         if number and split.by != by:
             return
-        users = random.permutation(np.flatnonzero(split.hidden.out_degrees()).astype(np.int32))[:wanted]
+        users = random.permutation(np.flatnonzero(split.held_out.out_degrees()).astype(np.int32))[:wanted]
         yield split, users
         by, wanted = split.by, wanted - len(users)
         if not wanted:
@@ -62,19 +82,18 @@ def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[
         graph = split.known if by == "time" else graph
 
 
-def _examples(split: Split, seed: int, users: Accounts) -> Examples:
-    surveyed = survey(split.known)
-    lists = shortlists(surveyed.terrain, users)
-    columns, owners = features(lists, surveyed), lists.by_row(users)
-    hits = split.hidden.has(owners, lists.candidates)
+def _examples(split: Split, index: FeatureIndex, seed: int, users: Accounts) -> Examples:
+    lists = shortlists(index.network, users)
+    columns, owners = features(lists, index), lists.by_row(users)
+    hits = split.held_out.has(owners, lists.candidates)
     keep = hits | (np.random.default_rng([seed, users[0]]).random(len(hits)) < MISSES_KEPT)
     keep &= np.isin(owners, owners[hits])
     if split.by == "random":
-        # Pairs are hidden whole, so no hit returns a known follow. That says nothing about following back.
+        # Both directions of a pair are held out together, so following back would always look like a miss.
         keep &= columns["follows_user_plain"] == 0
     owners = owners[keep]
     # Those who follow many would otherwise drown out the rest.
-    weights = (split.hidden.offsets[owners + 1] - split.hidden.offsets[owners]) ** -0.5
+    weights = (split.held_out.offsets[owners + 1] - split.held_out.offsets[owners]) ** -0.5
     return Examples({name: column[keep] for name, column in columns.items()}, hits[keep], weights)
 
 
@@ -83,7 +102,7 @@ def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress:
     gathered: list[Examples] = []
     with progress.step("Collecting examples"):
         for split, users in _splits(shuffled(graph, random), by, random):
-            work = partial(_examples, split, int(random.integers(2**32)))
+            work = partial(_examples, split, build_index(split.known), int(random.integers(2**32)))
             gathered += map_in_order(work, in_blocks(users), threads)
     return gathered
 
@@ -101,8 +120,8 @@ def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Pro
     parts = _gather(public, by, seed, threads, progress)
     if sum(np.count_nonzero(part.hits) for part in parts) < FEWEST_HITS:
         raise TooFewFollowsError(
-            "The graph has too few public follows near each other to learn from; "
-            "load more, or use --score common."
+            t"The graph has too few public follows near each other to learn from; "
+            t"load more, or use {Option('score', 'common')}."
         )
     with progress.step("Training", TREES) as advance:
         names = [name for name in parts[0].columns if any(part.columns[name].any() for part in parts)]

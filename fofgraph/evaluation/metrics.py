@@ -1,17 +1,17 @@
-"""How well lists of suggestions find hidden follows."""
+"""How well lists of suggestions find held-out follows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+lazy from scipy.special import stdtrit
 
 from fofgraph.graph.links import Links, Numbers
 
 CONFIDENCE = 0.95
 
-Values = NDArray[np.float64]
+type Values = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
@@ -29,14 +29,14 @@ class PerUser(NamedTuple):
     hit_rate: Values
 
 
-def per_user(lists: Sequence[Numbers], users: Numbers, hidden: Links, top: int) -> PerUser:
-    """`lists[i]` is up to `top` suggestions for `users[i]`, who has at least one hidden follow."""
+def per_user(lists: Sequence[Numbers], users: Numbers, held_out: Links, top: int) -> PerUser:
+    """`lists[i]` is up to `top` suggestions for `users[i]`, who has at least one held-out follow."""
     owners = np.repeat(np.arange(len(users)), [len(suggested) for suggested in lists])
     ranks = np.concatenate([np.arange(1, len(suggested) + 1) for suggested in lists])
-    found = hidden.has(users[owners], np.concatenate(lists))
+    found = held_out.has(users[owners], np.concatenate(lists))
     hits = np.bincount(owners[found], minlength=len(users))
     gains = np.bincount(owners[found], 1 / np.log2(ranks[found] + 1), minlength=len(users))
-    wanted = hidden.out_degrees()[users]
+    wanted = held_out.out_degrees()[users]
     best_gains = np.cumsum(1 / np.log2(np.arange(1, wanted.max() + 1) + 1))
     return PerUser(
         recall=hits / wanted,

@@ -1,16 +1,14 @@
 """A chart of how each score did."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.figure import Figure
 
 from fofgraph.errors import SetupError, UsageError
+from fofgraph.evaluation.trial import Quality
 from fofgraph.output.destination import named_format, opened
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from fofgraph.evaluation.trial import Quality
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 TITLES = {"recall": "recall", "precision": "precision", "ndcg": "nDCG", "hit_rate": "hit rate"}
@@ -19,17 +17,24 @@ TITLES = {"recall": "recall", "precision": "precision", "ndcg": "nDCG", "hit_rat
 def blank_figure() -> Figure:
     """Without pyplot, so that no window or backend is involved."""
     try:
-        from matplotlib.figure import Figure
+        import_module("matplotlib.figure")
     except ImportError as error:
         raise SetupError(
-            'Plotting needs matplotlib; run `pip install ".[plot]"` in a clone of fofgraph.'
+            'Plotting needs matplotlib; run `pip install ".[plot]"` in a clone of fofgraph.',
+            code="missing_extra",
+            extra="plot",
         ) from error
     return Figure(figsize=(13, 3.2), layout="constrained")
 
 
 def image_format(path: Path) -> str:
     if (ending := named_format(path)) not in IMAGE_FORMATS:
-        raise UsageError(f"--plot takes a file that ends in one of {', '.join(IMAGE_FORMATS)}, not {path}.")
+        raise UsageError(
+            f"A chart's file has to end in one of {', '.join(IMAGE_FORMATS)}, unlike {path}.",
+            code="unknown_format",
+            path=str(path),
+            formats=list(IMAGE_FORMATS),
+        )
     return ending
 
 

@@ -1,4 +1,4 @@
-"""Hides some follows, so that suggestions made from the rest can be checked against them."""
+"""Holds some follows out, so that suggestions made from the rest can be checked against them."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.engines.learned.public import keep_follows
-from fofgraph.errors import UsageError
+from fofgraph.errors import Option, UsageError
 from fofgraph.graph.graph import NO_TIME, Graph
 from fofgraph.graph.links import Links, pack, pack_unordered
 from fofgraph.graph.ranking import Ranking
@@ -28,27 +28,36 @@ class Method:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if Ranking(top=self.top).top is None:
-            raise UsageError("Lists are measured at a fixed length; give --top a number.")
-        if not 0 < self.hide <= 0.5:
-            raise UsageError(f"--hide takes a share above 0 and up to 0.5, not {self.hide!r}.")
-        if self.split not in (None, *get_args(SplitBy)):
-            raise UsageError(f"--split takes time or random, not {self.split!r}.")
-        if self.users is not None and self.users < FEWEST_USERS:
-            raise UsageError(f"--users takes a number from {FEWEST_USERS}, or all, not {self.users!r}.")
-        if self.seed < 0:
-            raise UsageError(f"--seed takes a whole number from 0, not {self.seed!r}.")
+        checks = {
+            "top": (Ranking(top=self.top).top is not None, "a number, as lists are measured at one length"),
+            "hide": (0 < self.hide <= 0.5, "a share above 0 and up to 0.5"),
+            "split": (self.split in (None, *get_args(SplitBy)), "time or random"),
+            "users": (
+                self.users is None or self.users >= FEWEST_USERS,
+                f"a number from {FEWEST_USERS}, or all",
+            ),
+            "seed": (self.seed >= 0, "a whole number from 0"),
+        }
+        for name, (valid, allowed) in checks.items():
+            if not valid:
+                value = getattr(self, name)
+                raise UsageError(
+                    t"{Option(name)} takes {allowed}, not {value!r}.",
+                    code="bad_option",
+                    option=name,
+                    value=value,
+                )
 
 
 @dataclass(frozen=True)
 class Split:
     known: Graph
-    hidden: Links  # only those that the exclusions allow to be suggested
+    held_out: Links  # only those that the exclusions allow to be suggested
     by: SplitBy
 
 
 def shuffled(graph: Graph, random: np.random.Generator) -> Graph:
-    """The graph with its ids dealt out anew. Ids often tell age or community, and they break ties."""
+    """The graph with its users renumbered at random, since ids break ties and often tell age or community."""
     numbers = random.permutation(graph.users).astype(np.int32)
 
     def renumbered(links: Links) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -81,12 +90,12 @@ def random_follows(graph: Graph, share: float, random: np.random.Generator) -> N
     return (random.permutation(len(pairs)) < round(share * len(pairs)))[pair]
 
 
-def hide(graph: Graph, share: float, by: SplitBy, random: np.random.Generator) -> Split:
-    """Hides the newest follows, or random ones if asked to or if the times allow no cut."""
+def hold_out(graph: Graph, share: float, by: SplitBy, random: np.random.Generator) -> Split:
+    """Holds out the newest follows, or random ones if asked to or if the times allow no cut."""
     newest = newest_follows(graph, share) if by == "time" else None
     chosen = random_follows(graph, share, random) if newest is None else newest
-    hidden = graph.follows.select(chosen)
-    sources, targets = hidden.sources(), hidden.targets
+    held_out = graph.follows.select(chosen)
+    sources, targets = held_out.sources(), held_out.targets
     barred = graph.blocked.has(sources, targets) | graph.dismissals.has(sources, targets)
-    findable = hidden.select(~barred & ~graph.unsuggestable[targets])
+    findable = held_out.select(~barred & ~graph.unsuggestable[targets])
     return Split(keep_follows(graph, ~chosen), findable, "random" if newest is None else "time")

@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from fofgraph.base.progress import Progress
 from fofgraph.engines.popular import fill_block
-from fofgraph.engines.sparse import rank_users
-from fofgraph.errors import InputError
+from fofgraph.errors import InputError, Option
 from fofgraph.evaluation import metrics
 from fofgraph.evaluation.metrics import Estimate
-from fofgraph.evaluation.splits import FEWEST_USERS, Method, Split, hide, shuffled
+from fofgraph.evaluation.splits import FEWEST_USERS, Method, Split, hold_out, shuffled
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.ranking import Ranked, Ranking
 from fofgraph.graph.scores import Score
+lazy from fofgraph.engines.learned.ranker import rank_each
+lazy from fofgraph.engines.sparse import rank_users
+lazy from fofgraph.evaluation.fitting import fit
 
-Lists = list[NDArray[np.int32]]
+type Lists = list[NDArray[np.int32]]
 
 
 class Quality(NamedTuple):
@@ -46,18 +48,22 @@ class Trial:
     @classmethod
     def of(cls, graph: Graph, method: Method) -> Trial:
         random = np.random.default_rng(method.seed)
-        split = hide(shuffled(graph, random), method.hide, method.split or "time", random)
+        split = hold_out(shuffled(graph, random), method.hide, method.split or "time", random)
         if method.split == "time" and split.by != "time":
             raise InputError(
-                "Too few follows have different times to split by time; "
-                "read the times with --time-column, or use --split random."
+                t"Too few follows have different times to split by time; "
+                t"read the times with {Option('time_column')}, or use {Option('split', 'random')}.",
+                code="too_few_times",
             )
-        # Numbers were dealt at random, so the first users are a random sample.
-        testable = np.flatnonzero((split.hidden.out_degrees() > 0) & (split.known.following > 0))
+        # Users were renumbered at random, so the first users are a random sample.
+        testable = np.flatnonzero((split.held_out.out_degrees() > 0) & (split.known.following > 0))
         if len(testable) < FEWEST_USERS:
             raise InputError(
-                f"The graph is too small to measure on: with {method.hide:.0%} of its follows hidden, "
-                f"{len(testable)} of its users can be tested and {FEWEST_USERS} are needed; load more."
+                f"The graph is too small to measure on: with {method.hide:.0%} of its follows held out, "
+                f"{len(testable)} of its users can be tested and {FEWEST_USERS} are needed; load more.",
+                code="too_few_users",
+                testable=len(testable),
+                needed=FEWEST_USERS,
             )
         return cls(method, split, testable[: method.users].astype(np.int32))
 
@@ -74,10 +80,7 @@ class Trial:
         return [lists[user] for user in self.users]
 
     def _by_learning(self, threads: int | None, progress: Progress) -> Lists:
-        """From a model that sees only what was not hidden."""
-        from fofgraph.engines.learned.ranker import rank_each
-        from fofgraph.evaluation.fitting import fit
-
+        """From a model that sees only the known follows."""
         known, ranking = self.split.known, Ranking(self.method.top, "learned")
         model = fit(known, self.split.by, self.method.seed, threads, progress)
         return _lists_in(rank_each(known, model, ranking, self.users, threads, progress))
@@ -88,7 +91,7 @@ class Trial:
         return [self._quality(score, lists, common) for score, lists in suggestions.items()]
 
     def _per_user(self, lists: Lists) -> metrics.PerUser:
-        return metrics.per_user(lists, self.users, self.split.hidden, self.method.top)
+        return metrics.per_user(lists, self.users, self.split.held_out, self.method.top)
 
     def _quality(self, score: str, lists: Lists, common_recall: metrics.Values) -> Quality:
         values = self._per_user(lists)

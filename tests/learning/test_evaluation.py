@@ -35,7 +35,7 @@ def test_figures_of_a_graph_worked_out_on_paper():
 
 
 def test_ties_do_not_let_id_order_leak():
-    """Everyone's 100 candidates tie, and the hidden follow is the one with the lowest id."""
+    """Everyone's 100 candidates tie, and the held-out follow is the one with the lowest id."""
     rows = []
     for n in range(100):
         rows += [("follow", f"u{n}", f"guide{n}", 1), ("follow", f"u{n}", f"c{n}-0", 2)]
@@ -51,9 +51,9 @@ def test_following_back_gives_nothing_away():
     assert fofgraph.evaluate(graph, scores=["learned"], threads=1).scores["learned"].recall.value < 0.04
 
 
-def test_learning_never_sees_the_hidden_follows():
+def test_learning_never_sees_the_held_out_follows():
     trial = Trial.of(graph_of(community_rows()), Method())
-    blind = replace(trial, split=replace(trial.split, hidden=Links.none(trial.split.known.users)))
+    blind = replace(trial, split=replace(trial.split, held_out=Links.none(trial.split.known.users)))
     seeing, unseeing = (np.concatenate(each.by_score("learned", 1, SILENT)) for each in (trial, blind))
     assert np.array_equal(seeing, unseeing)
 
@@ -100,7 +100,7 @@ def test_training_on_private_follows_alone_is_refused():
 
 
 def test_a_split_by_time_needs_times():
-    with pytest.raises(InputError, match="--time-column"):
+    with pytest.raises(InputError, match="time_column"):
         fofgraph.evaluate(graph_of(community_rows()), split="time")
 
 
@@ -118,5 +118,5 @@ def test_a_split_by_time_needs_times():
     ],
 )
 def test_an_option_out_of_range_is_named(option, value):
-    with pytest.raises(UsageError, match=f"--{option}"):
+    with pytest.raises(UsageError, match=option):
         fofgraph.evaluate(graph_of(community_rows()), **{option: value})

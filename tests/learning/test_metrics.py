@@ -8,17 +8,17 @@ from fofgraph.graph.links import Links
 
 T_WITH_3_DEGREES = 3.182446  # from a table of Student's t, at 97.5%
 
-# User 0 hid 5 and 6; user 1 hid 5, 6, 7 and 8; user 2 hid 9; user 3 hid 4.
-HIDDEN = Links.from_pairs(np.array([0, 0, 1, 1, 1, 1, 2, 3]), np.array([5, 6, 5, 6, 7, 8, 9, 4]), 10)
+# Held out: 5 and 6 for user 0; 5, 6, 7 and 8 for user 1; 9 for user 2; 4 for user 3.
+HELD_OUT = Links.from_pairs(np.array([0, 0, 1, 1, 1, 1, 2, 3]), np.array([5, 6, 5, 6, 7, 8, 9, 4]), 10)
 LISTS = [np.array(accounts, np.int32) for accounts in ([7, 5, 6], [8, 9, 5], [9], [])]
 
 
 @pytest.fixture
 def measured():
-    return metrics.per_user(LISTS, np.arange(4), HIDDEN, top=3)
+    return metrics.per_user(LISTS, np.arange(4), HELD_OUT, top=3)
 
 
-def test_recall_is_over_all_hidden_follows_even_when_they_outnumber_the_list(measured):
+def test_recall_is_over_all_held_out_follows_even_when_they_outnumber_the_list(measured):
     assert measured.recall.tolist() == [2 / 2, 2 / 4, 1 / 1, 0]
 
 
@@ -37,7 +37,9 @@ def test_hit_rate(measured):
 
 
 def test_lists_belong_to_the_users_named():
-    assert metrics.per_user([np.array([4]), np.array([4])], np.array([2, 3]), HIDDEN, 1).recall.tolist() == [
+    assert metrics.per_user(
+        [np.array([4]), np.array([4])], np.array([2, 3]), HELD_OUT, 1
+    ).recall.tolist() == [
         0,
         1,
     ]

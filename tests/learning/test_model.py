@@ -42,12 +42,12 @@ def test_a_model_depends_on_neither_ids_nor_threads(model_for):
 )
 def test_a_spoilt_file_is_refused(saved, spoil, complaint):
     saved.write_bytes(spoil(saved.read_bytes()))
-    with pytest.raises(InputError, match=f"{complaint}.*fofgraph train"):
+    with pytest.raises(InputError, match=f"{complaint}.*fofgraph.train"):
         Model.load(saved)
 
 
 def test_paths_that_lead_nowhere(model_for, tmp_path):
-    with pytest.raises(InputError, match=r"no model at .*fofgraph train"):
+    with pytest.raises(InputError, match=r"no model at .*fofgraph.train"):
         Model.load(tmp_path / "absent.txt")
     with pytest.raises(InputError, match="Cannot read the model"):
         Model.load(tmp_path)

@@ -1,5 +1,3 @@
-import gc
-import weakref
 from math import sqrt
 
 import numpy as np
@@ -10,8 +8,8 @@ from hypothesis import strategies as st
 from fofgraph.base.progress import SILENT
 from fofgraph.engines.learned import rank_learned
 from fofgraph.engines.learned.features import features
+from fofgraph.engines.learned.index import build_index
 from fofgraph.engines.learned.shortlists import SHORTLIST, shortlists
-from fofgraph.engines.learned.terrain import survey
 from fofgraph.engines.learned.walks import BUDGET
 from fofgraph.evaluation.fitting import fit
 from fofgraph.graph.ranking import Ranking
@@ -32,9 +30,9 @@ def ranked(graph, model, top=10, min_mutuals=None, **options):
 
 def features_of(graph, user):
     """By candidate, then by feature."""
-    surveyed = survey(graph)
-    lists = shortlists(surveyed.terrain, np.array([graph.ids.find(user)]), graph.users)
-    columns = features(lists, surveyed).items()
+    index = build_index(graph)
+    lists = shortlists(index.network, np.array([graph.ids.find(user)]), graph.users)
+    columns = features(lists, index).items()
     return {
         graph.ids[candidate]: {name: column.item(row) for name, column in columns}
         for row, candidate in enumerate(lists.candidates)
@@ -123,20 +121,11 @@ def test_hubs_are_thinned_but_mutuals_are_counted_in_full():
     rows = [("follow", "u", "star"), ("follow", "u", "bot")]
     rows += [("follow", fan, "star") for fan in crowd] + [("follow", "bot", other) for other in crowd]
     graph = graph_of(rows)
-    lists = shortlists(survey(graph).terrain, np.array([graph.ids.find("u")]), graph.users)
-    columns = features(lists, survey(graph))
+    lists = shortlists(build_index(graph).network, np.array([graph.ids.find("u")]), graph.users)
+    columns = features(lists, build_index(graph))
     assert columns["mutuals_plain"].sum() == len(crowd)
     assert BUDGET / 2 < columns["same_follows_plain"].sum() <= BUDGET
 
 
 def test_a_graph_without_follows_has_no_suggestions(model_for):
     assert ranked(graph_of([("user", "a"), ("user", "b")]), model_for()) == {0: [], 1: []}
-
-
-def test_the_preparation_is_made_once_and_goes_with_its_graph():
-    graph = graph_of(community_rows())
-    assert survey(graph) is survey(graph)
-    prepared = weakref.ref(survey(graph).terrain.backward.targets)
-    del graph
-    gc.collect()
-    assert prepared() is None

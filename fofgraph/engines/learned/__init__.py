@@ -1,4 +1,4 @@
-"""The learned score, and the measuring of every score on follows hidden from it."""
+"""The learned score: walks find candidates, and boosted trees rank them."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from fofgraph.base.progress import SILENT, Progress
 from fofgraph.engines.learned.model import Model
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.ranking import Ranked, Ranking
+lazy from fofgraph.engines.learned.ranker import rank_each
 
 __all__ = ["Model", "rank_learned"]
 
@@ -22,9 +23,7 @@ def rank_learned(
     progress: Progress = SILENT,
 ) -> Iterator[Ranked]:
     """Consecutive blocks that cover `users`. A model that cannot serve is refused before the first."""
-    from fofgraph.engines.learned.ranker import rank_each
-
-    model.check_fits(graph)
+    model.check_fits(graph.undirected, graph.times is not None)
     span = range(graph.users)[slice(None) if users is None else slice(users.start, users.stop)]
     return rank_each(
         graph, model, ranking, np.arange(span.start, span.stop, dtype=np.int32), threads, progress

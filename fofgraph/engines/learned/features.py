@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.engines.learned.index import FeatureIndex
+from fofgraph.engines.learned.paths import PLAIN, SUMS
 from fofgraph.engines.learned.shortlists import Shortlists
-from fofgraph.engines.learned.tally import PLAIN, SUMS
-from fofgraph.engines.learned.terrain import Survey
 from fofgraph.engines.learned.walks import PEERS, WALKS
 
 Columns = dict[str, NDArray[Any]]
@@ -54,9 +54,9 @@ def _audience_features(lists: Shortlists, candidate: Columns) -> Columns:
     }
 
 
-def features(lists: Shortlists, surveyed: Survey) -> Columns:
-    candidate = {trait: values[lists.candidates] for trait, values in surveyed.profiles.items()}
-    user: Columns = {trait: lists.by_row(surveyed.own_profiles[trait][lists.users]) for trait in USER_TRAITS}
+def features(lists: Shortlists, index: FeatureIndex) -> Columns:
+    candidate = {trait: values[lists.candidates] for trait, values in index.account_features.items()}
+    user: Columns = {trait: lists.by_row(index.own_features[trait][lists.users]) for trait in USER_TRAITS}
     walks = _walk_features(lists, candidate)
     mutuals = walks["mutuals_plain"]
     return {

@@ -6,39 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from fofgraph.errors import InputError, SetupError
-from fofgraph.graph.graph import Graph
+from fofgraph.errors import Command, InputError, Option
 from fofgraph.output.destination import Destination, opened
-
-if TYPE_CHECKING:
-    from fofgraph.engines.learned.forest import Forest
+lazy from fofgraph.engines.learned.forest import Forest
 
 MAGIC = b"fofgraph-model"
 FORMAT = 1  # rises whenever a feature changes its meaning
 
-_TRAIN_AGAIN = "run `fofgraph train` again"
-
-
-class TooFewFollowsError(InputError):
-    """A graph with too little in it to learn from."""
-
-
-def lightgbm() -> Any:
-    try:
-        import lightgbm
-    except (ImportError, OSError) as error:
-        raise SetupError(
-            f"Training needs LightGBM, which did not load ({error}); "
-            'run `pip install ".[learned]"` in a clone of fofgraph.'
-        ) from error
-    return lightgbm
-
-
-def _first_line(body: bytes) -> bytes:
-    """Has a checksum, because damaged trees would still give scores."""
-    return b"%s %d %s" % (MAGIC, FORMAT, sha256(body).hexdigest().encode())
+_TRAIN = Command("train", "fofgraph.train")
 
 
 @dataclass(frozen=True)
@@ -57,12 +33,18 @@ class Model:
                 body = file.read() if first.startswith(MAGIC) else b""
         except FileNotFoundError:
             raise InputError(
-                f"There is no model at {path}; run `fofgraph train` first, or name one with --model."
+                t"There is no model at {path}; run {_TRAIN} first, or name one with {Option('model')}.",
+                code="no_model",
+                path=str(path),
             ) from None
         except OSError as error:
-            raise InputError(f"Cannot read the model {path} ({error.strerror}); check --model.") from error
+            raise InputError(
+                t"Cannot read the model {path} ({error.strerror}); check {Option('model')}.",
+                code="unreadable_model",
+                path=str(path),
+            ) from error
         if first != _first_line(body):
-            raise InputError(_why_unreadable(path, first))
+            raise _bad_header(path, first)
         settings, _, trees = body.decode().partition("\n")
         return cls(trees, **json.loads(settings))
 
@@ -73,25 +55,34 @@ class Model:
 
     @cached_property
     def forest(self) -> Forest:
-        from fofgraph.engines.learned.forest import Forest
-
         return Forest(self.trees)
 
-    def check_fits(self, graph: Graph) -> None:
-        if self.undirected != graph.undirected:
+    def check_fits(self, undirected: bool, timed: bool) -> None:
+        """Refuses a kind of graph that the model was not trained on."""
+        if self.undirected != undirected:
             trained, given = ("friendships", "follows") if self.undirected else ("follows", "friendships")
-            raise InputError(
-                f"The model was trained on {trained}, but this graph has {given}; {_TRAIN_AGAIN}."
-            )
-        if self.timed and graph.times is None:
-            raise InputError(
-                f"The model was trained on follows with times, but these have none; {_TRAIN_AGAIN}."
-            )
+            difference = f"{trained}, but this graph has {given}"
+        elif self.timed and not timed:
+            difference = "follows with times, but these have none"
+        else:
+            return
+        raise InputError(
+            t"The model was trained on {difference}; run {_TRAIN} again.",
+            code="model_mismatch",
+            undirected=self.undirected,
+            timed=self.timed,
+        )
 
 
-def _why_unreadable(path: str | os.PathLike[str], first_line: bytes) -> str:
+def _first_line(body: bytes) -> bytes:
+    """Has a checksum, because damaged trees would still give scores."""
+    return b"%s %d %s" % (MAGIC, FORMAT, sha256(body).hexdigest().encode())
+
+
+def _bad_header(path: str | os.PathLike[str], first_line: bytes) -> InputError:
     match first_line.split():
         case [magic, version, *_] if magic == MAGIC and version.isdigit() and int(version) > FORMAT:
-            return f"The model {path} is from a newer fofgraph; upgrade, or {_TRAIN_AGAIN}."
+            code, problem = "newer_model", f"The model {path} is from a newer fofgraph; upgrade, or"
         case _:
-            return f"{path} is damaged, or is not a model of this fofgraph; {_TRAIN_AGAIN}."
+            code, problem = "damaged_model", f"{path} is damaged, or is not a model of this fofgraph;"
+    return InputError(t"{problem} run {_TRAIN} again.", code=code, path=str(path))

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.base.compiling import compiled, entry_point
-from fofgraph.engines.learned.tally import (
+from fofgraph.engines.learned.index import WalkGraph
+from fofgraph.engines.learned.paths import (
     FOLLOWED,
     FRESH,
     PLAIN,
@@ -17,13 +18,12 @@ from fofgraph.engines.learned.tally import (
     SUMS,
     TAKEN,
     Accounts,
-    Tally,
+    PathSums,
     Weights,
     clear,
     reach,
     strongest,
 )
-from fofgraph.engines.learned.terrain import Terrain
 from fofgraph.engines.learned.walks import (
     FOLLOWS_USER,
     MUTUALS,
@@ -39,7 +39,7 @@ from fofgraph.engines.learned.walks import (
 SHORTLIST = 120
 BLOCK_ROWS = 20_000
 
-# An account's promise is the total of these sums, each as a share of its peak.
+# An account's priority is the total of these sums, each as a share of its peak.
 LEADS = (
     (MUTUALS, SHARED),
     (MUTUALS, SHARP),
@@ -69,51 +69,53 @@ class Shortlists(NamedTuple):
 
 
 @compiled
-def _promise(terrain: Terrain, tally: Tally) -> Weights:
-    for account in terrain.popular:
-        reach(tally.places, tally.accounts, tally.marks, account)
-    promise = np.zeros(tally.marks[TAKEN] + 1, np.float32)
+def _priority(network: WalkGraph, paths: PathSums) -> Weights:
+    for account in network.popular:
+        reach(paths.places, paths.accounts, paths.marks, account)
+    priority = np.zeros(paths.marks[TAKEN] + 1, np.float32)
     for walk, kind in LEADS:
-        if tally.peaks[walk, kind]:
-            scale = np.float32(1 / tally.peaks[walk, kind])
-            for place in range(len(promise)):
-                promise[place] += scale * tally.sums[walk, place, kind]
-    for rank, account in enumerate(terrain.popular):
-        promise[tally.places[account]] += 2 / (2 + rank)
-    return promise
+        if paths.peaks[walk, kind]:
+            scale = np.float32(1 / paths.peaks[walk, kind])
+            for place in range(len(priority)):
+                priority[place] += scale * paths.sums[walk, place, kind]
+    for rank, account in enumerate(network.popular):
+        priority[paths.places[account]] += 2 / (2 + rank)
+    return priority
 
 
 @compiled
-def _shortlist(terrain: Terrain, user: int, tally: Tally, min_mutuals: int, most: int) -> Accounts:
-    promise = _promise(terrain, tally)
-    promise[: tally.marks[FOLLOWED] + 1].fill(0)
-    for link in range(terrain.dismissed.offsets[user], terrain.dismissed.offsets[user + 1]):
-        promise[tally.places[terrain.dismissed.targets[link]]] = 0
-    for place in range(len(promise)):
-        if terrain.unsuggestable[tally.accounts[place]] or tally.sums[MUTUALS, place, PLAIN] < min_mutuals:
-            promise[place] = 0
-    return strongest(tally, promise, most)[0]
+def _shortlist(network: WalkGraph, user: int, paths: PathSums, min_mutuals: int, most: int) -> Accounts:
+    priority = _priority(network, paths)
+    priority[: paths.marks[FOLLOWED] + 1].fill(0)
+    for link in range(network.dismissed.offsets[user], network.dismissed.offsets[user + 1]):
+        priority[paths.places[network.dismissed.targets[link]]] = 0
+    for place in range(len(priority)):
+        if network.unsuggestable[paths.accounts[place]] or paths.sums[MUTUALS, place, PLAIN] < min_mutuals:
+            priority[place] = 0
+    return strongest(paths, priority, most)[0]
 
 
 @partial(entry_point, allocates=True)
-def _fill(lists: Shortlists, terrain: Terrain, tally: Tally, min_mutuals: int, most: int) -> None:
+def _fill(lists: Shortlists, network: WalkGraph, paths: PathSums, min_mutuals: int, most: int) -> None:
     for index, user in enumerate(lists.users):
-        likeness = take_walks(terrain, user, tally)
-        chosen, first = _shortlist(terrain, user, tally, min_mutuals, most), lists.offsets[index]
+        likeness = take_walks(network, user, paths)
+        chosen, first = _shortlist(network, user, paths, min_mutuals, most), lists.offsets[index]
         lists.offsets[index + 1] = first + len(chosen)
         for row, candidate in enumerate(chosen):
             lists.candidates[first + row] = candidate
-            for kind, value in enumerate(audience(terrain.backward, candidate, tally.places, likeness)):
+            for kind, value in enumerate(audience(network.backward, candidate, paths.places, likeness)):
                 lists.audiences[first + row, kind] = value
         for walk in range(len(WALKS)):
             for kind in range(len(SUMS)):
-                lists.peaks[walk, kind, index] = tally.peaks[walk, kind]
+                lists.peaks[walk, kind, index] = paths.peaks[walk, kind]
                 for row, candidate in enumerate(chosen):
-                    lists.sums[walk, kind, first + row] = tally.sums[walk, tally.places[candidate], kind]
-        clear(tally)
+                    lists.sums[walk, kind, first + row] = paths.sums[walk, paths.places[candidate], kind]
+        clear(paths)
 
 
-def shortlists(terrain: Terrain, users: Accounts, most: int = SHORTLIST, min_mutuals: int = 0) -> Shortlists:
+def shortlists(
+    network: WalkGraph, users: Accounts, most: int = SHORTLIST, min_mutuals: int = 0
+) -> Shortlists:
     """Up to `most` candidates for each user, all of whom may be suggested."""
     room, sums = len(users) * most, (len(WALKS), len(SUMS))
     lists = Shortlists(
@@ -124,7 +126,7 @@ def shortlists(terrain: Terrain, users: Accounts, most: int = SHORTLIST, min_mut
         peaks=np.empty((*sums, len(users)), np.float32),
         audiences=np.empty((room, 3), np.float32),
     )
-    _fill(lists, terrain, Tally.empty(len(terrain.unsuggestable), len(WALKS)), int(min_mutuals), int(most))
+    _fill(lists, network, PathSums.empty(len(network.unsuggestable), len(WALKS)), int(min_mutuals), int(most))
     rows = lists.offsets[-1]
     return lists._replace(
         candidates=lists.candidates[:rows], sums=lists.sums[:, :, :rows], audiences=lists.audiences[:rows]

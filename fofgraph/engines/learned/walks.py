@@ -3,7 +3,8 @@
 import numpy as np
 
 from fofgraph.base.compiling import compiled
-from fofgraph.engines.learned.tally import (
+from fofgraph.engines.learned.index import Adjacency, WalkGraph
+from fofgraph.engines.learned.paths import (
     BARRED,
     FOLLOWED,
     FRESH,
@@ -12,7 +13,7 @@ from fofgraph.engines.learned.tally import (
     SHARP,
     TAKEN,
     Accounts,
-    Tally,
+    PathSums,
     Weights,
     Whole,
     degree,
@@ -20,7 +21,6 @@ from fofgraph.engines.learned.tally import (
     spread,
     strongest,
 )
-from fofgraph.engines.learned.terrain import Steps, Terrain
 
 WALKS = (
     "mutuals",  # u → f → c
@@ -46,89 +46,89 @@ AUDIENCE = 400  # the most followers of one candidate that are looked at
 
 
 @compiled
-def _neighbours(steps: Steps, user: int, tally: Tally) -> tuple[Accounts, Weights]:
+def _neighbours(steps: Adjacency, user: int, paths: PathSums) -> tuple[Accounts, Weights]:
     """The user's links, less those with a block, and their freshness."""
     accounts, freshness = np.empty(degree(steps, user), np.int32), np.empty(degree(steps, user), np.float32)
     kept = 0
     for link in range(steps.offsets[user], steps.offsets[user + 1]):
-        if reach(tally.places, tally.accounts, tally.marks, steps.targets[link]) > tally.marks[BARRED]:
+        if reach(paths.places, paths.accounts, paths.marks, steps.targets[link]) > paths.marks[BARRED]:
             accounts[kept], freshness[kept] = steps.targets[link], steps.freshness[link]
             kept += 1
     return accounts[:kept], freshness[:kept]
 
 
 @compiled
-def _likeness(tally: Tally, walk: Whole, steps: Steps) -> Weights:
+def _likeness(paths: PathSums, walk: Whole, steps: Adjacency) -> Weights:
     """By place: how many links the account shares with the user, for how many it has."""
-    likeness = np.zeros(tally.marks[TAKEN] + 1, np.float32)
-    for place in range(tally.marks[BARRED] + 1, len(likeness)):
-        shared = tally.sums[walk, place, SHARP]
+    likeness = np.zeros(paths.marks[TAKEN] + 1, np.float32)
+    for place in range(paths.marks[BARRED] + 1, len(likeness)):
+        shared = paths.sums[walk, place, SHARP]
         if shared:
-            likeness[place] = shared / np.sqrt(degree(steps, tally.accounts[place]) + 2)
+            likeness[place] = shared / np.sqrt(degree(steps, paths.accounts[place]) + 2)
     return likeness
 
 
 @compiled
-def _most_visited(tally: Tally) -> tuple[Accounts, Weights]:
+def _most_visited(paths: PathSums) -> tuple[Accounts, Weights]:
     """Where a random walk of two steps most often ends."""
-    visits = tally.sums[MUTUALS, : tally.marks[TAKEN] + 1, SHARED].copy()
-    visits[: tally.marks[BARRED] + 1].fill(0)
-    return strongest(tally, visits, GUIDES)
+    visits = paths.sums[MUTUALS, : paths.marks[TAKEN] + 1, SHARED].copy()
+    visits[: paths.marks[BARRED] + 1].fill(0)
+    return strongest(paths, visits, GUIDES)
 
 
 @compiled
-def _walk_from_followers(terrain: Terrain, user: int, tally: Tally) -> None:
-    followers, freshness = _neighbours(terrain.backward, user, tally)
+def _walk_from_followers(network: WalkGraph, user: int, paths: PathSums) -> None:
+    followers, freshness = _neighbours(network.backward, user, paths)
     for index, follower in enumerate(followers):
-        tally.sums[FOLLOWS_USER, tally.places[follower], PLAIN] = 1
-        tally.sums[FOLLOWS_USER, tally.places[follower], FRESH] = freshness[index]
-    tally.peaks[FOLLOWS_USER].fill(1)
+        paths.sums[FOLLOWS_USER, paths.places[follower], PLAIN] = 1
+        paths.sums[FOLLOWS_USER, paths.places[follower], FRESH] = freshness[index]
+    paths.peaks[FOLLOWS_USER].fill(1)
     ones = np.ones(len(followers), np.float32)
-    spread(tally, SAME_FOLLOWERS, terrain.forward, followers, ones, BUDGET)
-    spread(tally, UPSTREAM, terrain.backward, followers, ones, BUDGET)
-    lookalikes, likeness = strongest(tally, _likeness(tally, SAME_FOLLOWERS, terrain.backward), GUIDES)
-    spread(tally, LOOKALIKES, terrain.backward, lookalikes, likeness, BUDGET)
+    spread(paths, SAME_FOLLOWERS, network.forward, followers, ones, BUDGET)
+    spread(paths, UPSTREAM, network.backward, followers, ones, BUDGET)
+    lookalikes, likeness = strongest(paths, _likeness(paths, SAME_FOLLOWERS, network.backward), GUIDES)
+    spread(paths, LOOKALIKES, network.backward, lookalikes, likeness, BUDGET)
 
 
 @compiled
-def _walk_by_closeness(forward: Steps, follows: Accounts, overlap: Whole, tally: Tally) -> None:
+def _walk_by_closeness(forward: Adjacency, follows: Accounts, overlap: Whole, paths: PathSums) -> None:
     close, lone = np.empty(len(follows), np.float32), np.empty(len(follows), np.float32)
     for index, followed in enumerate(follows):
-        shared = tally.sums[overlap, tally.places[followed], PLAIN]
+        shared = paths.sums[overlap, paths.places[followed], PLAIN]
         close[index] = (shared + 0.5) / np.sqrt((degree(forward, followed) + 1) * (len(follows) + 1))
         lone[index] = 1 / (1 + shared)
-    spread(tally, CLOSE, forward, follows, close, BUDGET)
-    spread(tally, LONE, forward, follows, lone, BUDGET)
+    spread(paths, CLOSE, forward, follows, close, BUDGET)
+    spread(paths, LONE, forward, follows, lone, BUDGET)
 
 
 @compiled
-def take_walks(terrain: Terrain, user: int, tally: Tally) -> Weights:
-    """Fills an empty tally, and returns each place's likeness to the user."""
-    reach(tally.places, tally.accounts, tally.marks, user)
-    _neighbours(terrain.barred, user, tally)
-    tally.marks[BARRED] = tally.marks[TAKEN]
-    follows, freshness = _neighbours(terrain.own, user, tally)
-    tally.marks[FOLLOWED] = tally.marks[TAKEN]
+def take_walks(network: WalkGraph, user: int, paths: PathSums) -> Weights:
+    """Fills an empty paths, and returns each place's likeness to the user."""
+    reach(paths.places, paths.accounts, paths.marks, user)
+    _neighbours(network.barred, user, paths)
+    paths.marks[BARRED] = paths.marks[TAKEN]
+    follows, freshness = _neighbours(network.own, user, paths)
+    paths.marks[FOLLOWED] = paths.marks[TAKEN]
 
-    forward, ones = terrain.forward, np.ones(len(follows), np.float32)
-    spread(tally, MUTUALS, forward, follows, ones, UNLIMITED)
-    spread(tally, RECENT, forward, follows, freshness, BUDGET)
-    if not terrain.undirected:  # on friendships these would repeat the walks above and below
-        spread(tally, SAME_FOLLOWS, terrain.backward, follows, ones, BUDGET)
-        _walk_from_followers(terrain, user, tally)
-    overlap = MUTUALS if terrain.undirected else SAME_FOLLOWS
-    _walk_by_closeness(forward, follows, overlap, tally)
-    likeness = _likeness(tally, overlap, forward)
-    peers, weights = strongest(tally, likeness, GUIDES)
-    spread(tally, PEERS, forward, peers, weights, BUDGET)
-    visited, visits = _most_visited(tally)
-    spread(tally, THIRD_HOP, forward, visited, visits, BUDGET)
+    forward, ones = network.forward, np.ones(len(follows), np.float32)
+    spread(paths, MUTUALS, forward, follows, ones, UNLIMITED)
+    spread(paths, RECENT, forward, follows, freshness, BUDGET)
+    if not network.undirected:  # on friendships these would repeat the walks above and below
+        spread(paths, SAME_FOLLOWS, network.backward, follows, ones, BUDGET)
+        _walk_from_followers(network, user, paths)
+    overlap = MUTUALS if network.undirected else SAME_FOLLOWS
+    _walk_by_closeness(forward, follows, overlap, paths)
+    likeness = _likeness(paths, overlap, forward)
+    peers, weights = strongest(paths, likeness, GUIDES)
+    spread(paths, PEERS, forward, peers, weights, BUDGET)
+    visited, visits = _most_visited(paths)
+    spread(paths, THIRD_HOP, forward, visited, visits, BUDGET)
     return likeness
 
 
 @compiled
 def audience(
-    backward: Steps, candidate: int, places: Accounts, likeness: Weights
+    backward: Adjacency, candidate: int, places: Accounts, likeness: Weights
 ) -> tuple[float, float, float]:
     """How like the user a candidate's followers are: on average, at most, and the share who are at all."""
     stride = 1 + degree(backward, candidate) // AUDIENCE

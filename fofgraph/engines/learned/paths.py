@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.base.compiling import at, compiled, inlined
-from fofgraph.engines.learned.terrain import Steps
+from fofgraph.engines.learned.index import Adjacency
 
 Accounts = NDArray[np.int32]
 Weights = NDArray[np.float32]
@@ -22,7 +22,7 @@ PLAIN, SHARED, SHARP, FRESH = range(len(SUMS))
 TAKEN, BARRED, FOLLOWED = range(3)
 
 
-class Tally(NamedTuple):
+class PathSums(NamedTuple):
     """Accounts take places from 1 as they are reached, so that the sums in use lie close together."""
 
     places: Accounts  # by account; 0 until it is reached
@@ -32,7 +32,7 @@ class Tally(NamedTuple):
     peaks: Weights  # by walk and kind: the greatest sum of an account not yet followed
 
     @classmethod
-    def empty(cls, users: int, walks: int) -> Tally:
+    def empty(cls, users: int, walks: int) -> PathSums:
         return cls(
             places=np.zeros(users, np.int32),
             accounts=np.zeros(users + 1, np.int32),
@@ -53,23 +53,23 @@ def reach(places: Accounts, accounts: Accounts, marks: NDArray[np.int64], accoun
 
 
 @compiled
-def clear(tally: Tally) -> None:
-    end = tally.marks[TAKEN] + 1
+def clear(paths: PathSums) -> None:
+    end = paths.marks[TAKEN] + 1
     for place in range(1, end):
-        tally.places[tally.accounts[place]] = 0
-    for walk in range(len(tally.sums)):
-        tally.sums[walk].reshape(-1)[: end * len(SUMS)].fill(0)
-    tally.peaks.fill(0)
-    tally.marks.fill(0)
+        paths.places[paths.accounts[place]] = 0
+    for walk in range(len(paths.sums)):
+        paths.sums[walk].reshape(-1)[: end * len(SUMS)].fill(0)
+    paths.peaks.fill(0)
+    paths.marks.fill(0)
 
 
 @inlined
-def degree(steps: Steps, account: int) -> int:
+def degree(steps: Adjacency, account: int) -> int:
     return int(steps.offsets[account + 1] - steps.offsets[account])
 
 
 @compiled
-def _allowance(steps: Steps, sources: Accounts, budget: Whole) -> int:
+def _allowance(steps: Adjacency, sources: Accounts, budget: Whole) -> int:
     """The most steps that any one source may take, if together they are to stay within the budget."""
     allowance = int(budget)
     while allowance > 1:
@@ -83,37 +83,39 @@ def _allowance(steps: Steps, sources: Accounts, budget: Whole) -> int:
 
 
 @inlined
-def _step(tally: Tally, walk: Whole, steps: Steps, source: int, weight: Any, first: int, stride: int) -> None:
+def _step(
+    paths: PathSums, walk: Whole, steps: Adjacency, source: int, weight: Any, first: int, stride: int
+) -> None:
     """Along every so many of the source's links. This is `reach` without its branch, which is hard to predict."""
-    links, taken, sums = degree(steps, source), tally.marks[TAKEN], tally.sums[walk]
+    links, taken, sums = degree(steps, source), paths.marks[TAKEN], paths.sums[walk]
     shared, damped = np.float32(weight / links), np.float32(weight / np.sqrt(links))
     for link in range(steps.offsets[source] + first, steps.offsets[source + 1], stride):
         account = np.uint32(steps.targets[at(link)])
-        new = int(tally.places[account] == 0)
+        new = int(paths.places[account] == 0)
         taken += new
-        place = at(tally.places[account] | (taken & -new))
-        tally.places[account], tally.accounts[place] = place, account
+        place = at(paths.places[account] | (taken & -new))
+        paths.places[account], paths.accounts[place] = place, account
         sums[place, PLAIN] += weight
         sums[place, SHARED] += shared
         sums[place, SHARP] += damped * weight * weight
         sums[place, FRESH] += damped * steps.freshness[at(link)]
-    tally.marks[TAKEN] = taken
+    paths.marks[TAKEN] = taken
 
 
 @inlined
-def _note_peaks(tally: Tally, walk: Whole) -> None:
-    sums = tally.sums[walk]
+def _note_peaks(paths: PathSums, walk: Whole) -> None:
+    sums = paths.sums[walk]
     plain = shared = sharp = fresh = np.float32(0)
-    for place in range(tally.marks[FOLLOWED] + 1, tally.marks[TAKEN] + 1):
+    for place in range(paths.marks[FOLLOWED] + 1, paths.marks[TAKEN] + 1):
         plain, shared = max(plain, sums[at(place), PLAIN]), max(shared, sums[at(place), SHARED])
         sharp, fresh = max(sharp, sums[at(place), SHARP]), max(fresh, sums[at(place), FRESH])
     for kind, peak in enumerate((plain, shared, sharp, fresh)):
-        tally.peaks[walk, kind] = peak
+        paths.peaks[walk, kind] = peak
 
 
 @compiled
 def spread(
-    tally: Tally, walk: Whole, steps: Steps, sources: Accounts, weights: Weights, budget: Whole
+    paths: PathSums, walk: Whole, steps: Adjacency, sources: Accounts, weights: Weights, budget: Whole
 ) -> None:
     """Steps from each source. Over budget, the longest lists are thinned evenly: hubs say the least."""
     allowance = _allowance(steps, sources, budget)
@@ -121,12 +123,12 @@ def spread(
         links, weight = degree(steps, source), weights[index]
         if links and weight:
             stride = 1 + (links - 1) // allowance
-            _step(tally, walk, steps, source, weight, index % stride, stride)
-    _note_peaks(tally, walk)
+            _step(paths, walk, steps, source, weight, index % stride, stride)
+    _note_peaks(paths, walk)
 
 
 @compiled
-def strongest(tally: Tally, strengths: Weights, most: Whole) -> tuple[Accounts, Weights]:
+def strongest(paths: PathSums, strengths: Weights, most: Whole) -> tuple[Accounts, Weights]:
     """The accounts at the places with the greatest positive strengths, and those strengths."""
     heap = [(np.float32(0), 0) for _ in range(0)]  # empty, but with a type that Numba can see
     floor = np.float32(0)
@@ -140,5 +142,5 @@ def strongest(tally: Tally, strengths: Weights, most: Whole) -> tuple[Accounts, 
                 floor = heap[0][0]
     accounts, weights = np.empty(len(heap), np.int32), np.empty(len(heap), np.float32)
     for index, (strength, place) in enumerate(heap):
-        accounts[index], weights[index] = tally.accounts[place], strength
+        accounts[index], weights[index] = paths.accounts[place], strength
     return accounts, weights

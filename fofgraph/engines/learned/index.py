@@ -1,8 +1,6 @@
-"""What the learned score may see: the public follows in both directions, and each account's profile."""
+"""What the learned score may see: the public follows in both directions, and each account's features."""
 
-from threading import Lock
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +15,10 @@ POPULAR = 30  # accounts that are considered for everyone, however far away
 FRESH_SHARE = 0.05  # a follow's freshness falls by a factor of e once this share of all follows is newer
 CLOCK_TICKS = 4096
 
-Profiles = dict[str, NDArray[np.float32]]
+AccountFeatures = dict[str, NDArray[np.float32]]
 
 
-class Steps(NamedTuple):
+class Adjacency(NamedTuple):
     """Links as the kernel takes them, each with its freshness: 1 for the newest, 0 without a time."""
 
     offsets: NDArray[np.int64]
@@ -28,60 +26,52 @@ class Steps(NamedTuple):
     freshness: NDArray[np.float32]
 
 
-class Terrain(NamedTuple):
-    own: Steps  # a private account's follows serve its own suggestions
-    forward: Steps
-    backward: Steps
-    barred: Steps  # blocks in either direction
-    dismissed: Steps
+class WalkGraph(NamedTuple):
+    own: Adjacency  # a private account's follows serve its own suggestions
+    forward: Adjacency
+    backward: Adjacency
+    barred: Adjacency  # blocks in either direction
+    dismissed: Adjacency
     unsuggestable: NDArray[np.bool_]
     popular: NDArray[np.int32]
     undirected: bool
 
 
-class Survey(NamedTuple):
-    terrain: Terrain
-    profiles: Profiles  # as others see them
-    own_profiles: Profiles
+class FeatureIndex(NamedTuple):
+    network: WalkGraph
+    account_features: AccountFeatures  # as others see them
+    own_features: AccountFeatures
 
 
-_surveys: WeakKeyDictionary[Graph, Survey] = WeakKeyDictionary()
-_surveying = Lock()
-
-
-def survey(graph: Graph) -> Survey:
-    """Made once for each graph, in time linear in its follows."""
-    with _surveying:
-        if graph not in _surveys:
-            _surveys[graph] = _survey(graph)
-        return _surveys[graph]
-
-
-def _survey(graph: Graph) -> Survey:
+def build_index(graph: Graph) -> FeatureIndex:
     public = public_part(graph)
     # On friendships, a follow of a private account mirrors one of that account's own.
     own = keep_follows(graph, ~graph.private[graph.follows.targets]) if graph.undirected else graph
     forward = _steps(public.follows, _freshness(public, public))
     backward = forward if graph.undirected else _reversed(forward)
-    profiles = _profiles(forward, backward)
-    terrain = Terrain(
+    account_features = _account_features(forward, backward)
+    network = WalkGraph(
         own=forward if own is public else _steps(own.follows, _freshness(own, public)),
         forward=forward,
         backward=backward,
         barred=_steps(graph.blocked),
         dismissed=_steps(graph.dismissals),
         unsuggestable=frozen(graph.unsuggestable, np.bool_),
-        popular=frozen(_popular(profiles, graph), np.int32),
+        popular=frozen(_popular(account_features, graph), np.int32),
         undirected=bool(graph.undirected),
     )
     if own is public:
-        return Survey(terrain, profiles, profiles)
-    return Survey(terrain, profiles, _profiles(terrain.own, terrain.own if graph.undirected else backward))
+        return FeatureIndex(network, account_features, account_features)
+    return FeatureIndex(
+        network,
+        account_features,
+        _account_features(network.own, network.own if graph.undirected else backward),
+    )
 
 
-def _steps(links: Links, freshness: NDArray[Any] | None = None) -> Steps:
+def _steps(links: Links, freshness: NDArray[Any] | None = None) -> Adjacency:
     freshness = np.zeros(len(links), np.float32) if freshness is None else freshness
-    return Steps(
+    return Adjacency(
         frozen(links.offsets, np.int64), frozen(links.targets, np.int32), frozen(freshness, np.float32)
     )
 
@@ -96,17 +86,17 @@ def _freshness(graph: Graph, public: Graph) -> NDArray[Any] | None:
     return np.where(graph.times == NO_TIME, 0, by_tick[np.searchsorted(clock, graph.times, side="right")])
 
 
-def _matrix(steps: Steps, values: NDArray[Any]) -> csr_array:
+def _matrix(steps: Adjacency, values: NDArray[Any]) -> csr_array:
     users = len(steps.offsets) - 1
     return csr_array((values, steps.targets, steps.offsets), shape=(users, users))
 
 
-def _reversed(steps: Steps) -> Steps:
+def _reversed(steps: Adjacency) -> Adjacency:
     columns = _matrix(steps, steps.freshness).tocsc()
     return _steps(Links(columns.indptr, columns.indices), columns.data)
 
 
-def _per_user(combine: np.ufunc, steps: Steps, values: NDArray[Any]) -> NDArray[np.float32]:
+def _per_user(combine: np.ufunc, steps: Adjacency, values: NDArray[Any]) -> NDArray[np.float32]:
     """The values of each user's links combined, or 0 for a user without any."""
     combined = np.zeros(len(steps.offsets) - 1, np.float32)
     linked = np.flatnonzero(np.diff(steps.offsets))
@@ -114,7 +104,7 @@ def _per_user(combine: np.ufunc, steps: Steps, values: NDArray[Any]) -> NDArray[
     return combined
 
 
-def _profiles(forward: Steps, backward: Steps) -> Profiles:
+def _account_features(forward: Adjacency, backward: Adjacency) -> AccountFeatures:
     following, followers = (np.diff(steps.offsets).astype(np.float32) for steps in (forward, backward))
     out, in_ = (_matrix(steps, np.ones(len(steps.targets), np.bool_)) for steps in (forward, backward))
     returned = out.multiply(in_).sum(axis=1).astype(np.float32)
@@ -138,8 +128,8 @@ def _profiles(forward: Steps, backward: Steps) -> Profiles:
     }
 
 
-def _popular(profiles: Profiles, graph: Graph) -> NDArray[np.intp]:
+def _popular(account_features: AccountFeatures, graph: Graph) -> NDArray[np.intp]:
     """Those who gain followers fastest or, without times, have the most."""
-    appeal = profiles["trend"] if profiles["trend"].any() else profiles["followers"]
+    appeal = account_features["trend"] if account_features["trend"].any() else account_features["followers"]
     known = np.flatnonzero((appeal > 0) & ~graph.unsuggestable)
     return known[np.argsort(-appeal[known], kind="stable")[:POPULAR]]
