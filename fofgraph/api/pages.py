@@ -21,7 +21,9 @@ def suggest_page(source: Source, suggestions: Suggestions) -> str:
         row.candidate: [graph.ids[mutual] for mutual in graph.mutuals(user, number(row.candidate)).tolist()]
         for row in suggestions
     }
-    return suggestions_page(suggestions.user, suggestions, mutuals, suggestions.score)
+    return suggestions_page(
+        suggestions.user, suggestions, mutuals, suggestions.score, reason=suggestions.reason
+    )
 
 
 def explain_page(explanation: Explanation) -> str:
