@@ -1,0 +1,147 @@
+"""Reads PostgreSQL through ADBC, which turns a binary COPY straight into Arrow batches."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from urllib.parse import quote, unquote_to_bytes
+
+import polars as pl
+import pyarrow as pa
+from adbc_driver_postgresql import dbapi
+
+from fofgraph.base.text import printable
+from fofgraph.errors import InputError
+from fofgraph.readers.databases.database import MEND_THE_QUERY, Database, Table, distinct, subquery
+from fofgraph.readers.databases.urls import Url, parsed
+
+# Without the keepalives, a read from a server that has vanished would wait for two hours.
+_DEFAULTS = ("fallback_application_name=fofgraph", "keepalives_idle=30", "keepalives_interval=10")
+
+# With row security off, a table whose policy would hide rows is an error, not a part of the table.
+_BEGIN = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL row_security = off"
+
+_TABLES = """
+SELECT nspname::text, relname::text, array_agg(attname::text ORDER BY attnum), NOT pg_table_is_visible(c.oid)
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid
+WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND attnum > 0 AND NOT attisdropped
+  AND nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_column_privilege(c.oid, attnum, 'SELECT')
+GROUP BY c.oid, nspname, relname ORDER BY relname, nspname
+"""
+
+# Columns of any other type, such as uuid, come as the text that a CSV export would hold.
+_READ_AS_THEY_ARE = frozenset(
+    {"int2", "int4", "int8", "float4", "float8", "numeric", "bool", "text", "varchar"}
+    | {"date", "timestamp", "timestamptz", "_int2", "_int4", "_int8"}
+)
+
+_NO_PRIVILEGE = "42501"
+_GRANT = "let the role SELECT every column that the query names, and every row"
+
+
+class Postgres(Database):
+    product = "PostgreSQL"
+
+    def __init__(self, name: str, connection: dbapi.Connection) -> None:
+        super().__init__(name)
+        self._connection = connection
+        with self._cursor("the tables") as cursor:
+            cursor.executescript(_BEGIN)
+
+    def tables(self) -> list[Table]:
+        with self._cursor("the tables") as cursor:
+            return [Table(*row) for row in cursor.execute(_TABLES).fetchall()]
+
+    def rows(self, query: str, what: str) -> Iterator[pl.DataFrame]:
+        # This also locks the query's tables against TRUNCATE, which even an older snapshot would see.
+        with self._cursor(what) as cursor:
+            schema = cursor.adbc_execute_schema(f"SELECT * FROM {subquery(query)} AS q")
+        types = [field.metadata[b"POSTGRESQL:type"].decode() for field in schema]
+        aliases = [f"c{place}" for place in range(len(types))]
+        columns = ", ".join(map(_readable, aliases, types, strict=True))
+        converted = f"SELECT {columns} FROM {subquery(query)} AS q ({', '.join(aliases)})"
+        return self._batches(converted, what, distinct(schema.names), types)
+
+    def _batches(self, query: str, what: str, names: list[str], types: list[str]) -> Iterator[pl.DataFrame]:
+        with self._cursor(what) as cursor:
+            reader = cursor.execute(query).fetch_record_batch()
+            batch = next(reader, pa.RecordBatch.from_pylist([], reader.schema))
+            while batch is not None:
+                yield pl.DataFrame(list(map(_column, names, batch.columns, types, strict=True)))
+                batch = next(reader, None)
+
+    @contextmanager
+    def _cursor(self, what: str) -> Iterator[dbapi.Cursor]:
+        try:
+            with self._connection.cursor() as cursor:
+                yield cursor
+        except (dbapi.Error, pa.ArrowException, OSError) as error:
+            # An ERROR is the server's answer to the query. All else means that the connection is gone.
+            if (refusal := re.search("ERROR: +(.*)", str(error))) is None:
+                raise _unreachable(self.name, _first_line(error)) from None
+            denied = getattr(error, "sqlstate", None) == _NO_PRIVILEGE
+            raise self.unreadable(what, refusal[1], _GRANT if denied else MEND_THE_QUERY) from None
+
+
+@contextmanager
+def open_postgres(location: str) -> Iterator[Database]:
+    url = parsed(location)
+    try:
+        connection = dbapi.connect(_for_libpq(url), autocommit=True)
+    except dbapi.Error as error:
+        cause = _first_line(error)
+        if not cause.startswith(("connection to server", "could not translate host name")):
+            cause = re.sub('".*', '"..."', cause)  # libpq quotes the URL where it cannot parse it
+        raise _unreachable(url.address, cause) from None
+    with closing(connection):
+        yield Postgres(url.address, connection)
+
+
+def _for_libpq(url: Url) -> str:
+    """Of two settings with one name, the later counts."""
+    patience = [] if "PGCONNECT_TIMEOUT" in os.environ else ["connect_timeout=15"]
+    password = [f"password={quote(unquote_to_bytes(url.password), safe='')}"] if url.password else []
+    settings = *_DEFAULTS, *patience, *url.settings, *password, "client_encoding=UTF8"
+    return f"{url.address}?{'&'.join(settings)}"
+
+
+def _first_line(error: Exception) -> str:
+    return re.sub(
+        r"^.*?\[libpq\] (?:Failed to connect: |.*FATAL: +(?=terminating))?", "", str(error)
+    ).partition("\n")[0]
+
+
+def _unreachable(name: str, cause: str) -> InputError:
+    return InputError(
+        f"Could not read {name}: {printable(cause)}; check that the server runs, the URL, and the password "
+        "in PGPASSWORD or ~/.pgpass.",
+        code="database_unreachable",
+        database=name,
+        cause=cause,
+    )
+
+
+def _readable(column: str, type_name: str) -> str:
+    if type_name in _READ_AS_THEY_ARE:
+        return column
+    # `concat` writes a value as COPY does, which a cast to text does not for every type.
+    return f"{column}::text[]" if type_name.startswith("_") else f"nullif(concat({column}), '')"
+
+
+def _column(name: str, values: pa.Array, type_name: str) -> pl.Series:
+    if type_name == "numeric":
+        return _numbers(pl.Series(name, values.storage))
+    column = pl.Series(name, values)
+    if column.dtype.is_temporal():  # PostgreSQL's `infinity` is no moment
+        real = column.cast(pl.Date).is_between(date.min, date.max)
+        return column if real.all() else column.set(~real, None)
+    return column
+
+
+def _numbers(text: pl.Series) -> pl.Series:
+    """Whole numbers stay exact: past 64 bits they stay text."""
+    if text.str.contains(".", literal=True).any():
+        return text.cast(pl.Float64)
+    whole = text.cast(pl.Int64, strict=False)
+    return whole if whole.null_count() == text.null_count() else text
