@@ -1,8 +1,9 @@
 """Prints the jars that a Neo4j server needs, each with its SHA-256. It needs Maven.
 
-    python scripts/pin_jars.py org.neo4j:neo4j:5.26.30 org.neo4j.client:neo4j-browser:5.24.0 \
+    python scripts/pin_jars.py org.neo4j:neo4j:2026.08.1 org.neo4j.client:neo4j-browser:5.24.0 \
         > fofgraph/stores/neo4j/server/jars.txt
-    python scripts/pin_jars.py org.neo4j:neo4j:2026.08.1 > tests/support/newest-jars.txt
+    python scripts/pin_jars.py org.neo4j:neo4j:5.26.30 org.neo4j.client:neo4j-browser:5.24.0 \
+        > tests/support/long-term-jars.txt
 """
 
 import hashlib

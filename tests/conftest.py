@@ -1,4 +1,5 @@
 import os
+import secrets
 from contextlib import ExitStack
 from functools import cache
 
@@ -7,6 +8,10 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.cli import Cli
 from tests.support.cypher import Cypher
+from tests.support.environment import QUICK
+lazy import fofgraph
+lazy from tests.support.container import neo4j_container
+lazy from tests.support.neo4j import RELEASES, running_neo4j
 
 settings.register_profile(
     "seeded",
@@ -24,6 +29,31 @@ NEO4J_RELEASES = ["5.26", "2026.08"]
 for name in [name for name in os.environ if name.startswith("NEO4J_")]:
     del os.environ[name]
 
+# A test's server lives for seconds, so Java's optimising compiler would cost more than it gives.
+os.environ["FOFGRAPH_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+
+# `make quick` leaves out every test that uses one of these.
+SLOW_FIXTURES = {"neo4j_servers", "spark", "chromium", "postgres"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the slow tests and all that need Java.")
+    parser.addoption("--docker", action="store_true", help="Run the current Neo4j in a container.")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        os.environ[QUICK] = "1"
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(item):
+        return item.get_closest_marker("slow") or SLOW_FIXTURES.intersection(item.fixturenames)
+
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = [item for item in items if not is_slow(item)]
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
@@ -32,14 +62,16 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def neo4j_servers(tmp_path_factory):
+def neo4j_servers(pytestconfig, tmp_path_factory):
     """Gives the server of a release, which starts when it is first asked for."""
-    from tests.support.neo4j import running_neo4j, running_newest_neo4j
 
     @cache
     def server(release):
-        running = running_neo4j if release == NEO4J_RELEASES[0] else running_newest_neo4j
-        credentials = started.enter_context(running(tmp_path_factory.mktemp("neo4j")))
+        if pytestconfig.getoption("docker") and release == NEO4J_RELEASES[-1]:
+            running = neo4j_container(secrets.token_hex(16))
+        else:
+            running = running_neo4j(tmp_path_factory.mktemp("neo4j"), RELEASES[release])
+        credentials = started.enter_context(running)
         return started.enter_context(Cypher(credentials))
 
     with ExitStack() as started:
@@ -74,12 +106,11 @@ def cli(capfd):
     return Cli(capfd)
 
 
-@pytest.fixture(params=["snapshot", *NEO4J_RELEASES])
-def store(request, neo4j_servers, monkeypatch):
+@pytest.fixture(params=["snapshot", *(pytest.param(each, marks=pytest.mark.slow) for each in NEO4J_RELEASES)])
+def store(request, monkeypatch):
     """Each kind of store in turn, which the command line then uses too."""
-    import fofgraph
-
     if request.param != "snapshot":
-        _point_at(neo4j_servers(request.param).wipe().credentials, monkeypatch)
+        server = request.getfixturevalue("neo4j_servers")(request.param)
+        _point_at(server.wipe().credentials, monkeypatch)
     with fofgraph.open_store() as opened:
         yield opened

@@ -21,7 +21,7 @@ from fofgraph.errors import StoreError
 from fofgraph.stores.neo4j.server import OwnServer, ServerStatus
 from fofgraph.stores.neo4j.server.layout import Layout
 from fofgraph.stores.neo4j.server.process import wait_until
-from fofgraph.stores.neo4j.server.release import LONG_TERM
+from fofgraph.stores.neo4j.server.release import CURRENT
 from tests.support.environment import ROOT
 from tests.support.graphs import AWKWARD_IDS, graph_of, rows_in
 from tests.support.neo4j import own_server
@@ -203,15 +203,15 @@ def test_an_interrupted_start_leaves_no_process(tmp_path, interruption):
 
 
 def test_a_failed_start_gives_the_cause_and_leaves_no_process(tmp_path):
-    server = own_server(tmp_path, replace(LONG_TERM, settings=("db.tx_log.buffer.size=plenty",)))
+    server = own_server(tmp_path, replace(CURRENT, settings=("db.tx_log.buffer.size=plenty",)))
     with pytest.raises(StoreError, match=r"did not start \(.*plenty.*server\.log"):
         server.start()
     assert processes_in(tmp_path.resolve()) == []
 
 
-def test_a_failed_import_leaves_nothing_to_swap_in(tmp_path):
-    own_server(tmp_path)
-    server = OwnServer(tmp_path, release=replace(LONG_TERM, java=shutil.which("false")))
+def test_a_failed_import_leaves_nothing_to_swap_in(tmp_path, monkeypatch):
+    server = own_server(tmp_path)
+    monkeypatch.setenv("FOFGRAPH_JAVA_OPTIONS", "-Xmx1k")
     with pytest.raises(StoreError, match=r"import failed.*import\.log"):
         server.stage(GRAPH, META)
     assert list(tmp_path.rglob("*.csv")) == []

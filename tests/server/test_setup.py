@@ -1,6 +1,9 @@
-"""Finding Java and fetching the jars, from a repository that the test serves."""
+"""Finding Java and fetching the jars, from a mirror that the test serves."""
 
+import gc
 import hashlib
+import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,15 +13,15 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from jgo.maven import MavenContext
 
 from fofgraph.base.progress import SILENT
 from fofgraph.errors import SetupError
 from fofgraph.stores.neo4j.server import OwnServer
 from fofgraph.stores.neo4j.server.jars import fetch_jars
-from fofgraph.stores.neo4j.server.java import find_java, usual_javas
-from fofgraph.stores.neo4j.server.release import LONG_TERM
+from fofgraph.stores.neo4j.server.java import java_home
+from fofgraph.stores.neo4j.server.release import CURRENT
 from fofgraph.stores.neo4j.server.settings import page_cache_megabytes
+from tests.support.environment import require_java
 
 JARS = {
     "org.example:one:1": "org/example/one/1/one-1.jar",
@@ -34,8 +37,7 @@ def repository(tmp_path, monkeypatch):
         (folder / path).write_text(coordinates)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         Thread(target=server.serve_forever, args=[0.01]).start()
-        remote = {"test": f"http://127.0.0.1:{server.server_port}"}
-        monkeypatch.setattr("jgo.maven.MavenContext", partial(MavenContext, remote_repos=remote))
+        monkeypatch.setenv("FOFGRAPH_MAVEN_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         yield folder
         server.shutdown()
 
@@ -45,7 +47,7 @@ def release(tmp_path, monkeypatch, repository):
     monkeypatch.setenv("FOFGRAPH_CACHE", str(tmp_path / "cache"))
     pins = tmp_path / "jars.txt"
     pins.write_text("".join(f"{jar} {hashlib.sha256(jar.encode()).hexdigest()}\n" for jar in JARS))
-    return replace(LONG_TERM, jar_list=pins)
+    return replace(CURRENT, jar_list=pins)
 
 
 def kept(tmp_path):
@@ -86,10 +88,21 @@ def test_a_jar_that_was_damaged_in_the_cache_is_fetched_again(release, tmp_path)
     assert kept(tmp_path) == list(JARS)
 
 
+# jgo leaves the response open when a file is not found.
+@pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning")
 def test_a_failed_download_names_the_jar(release, repository):
     (repository / JARS["org.example:one:1"]).unlink()
-    with pytest.raises(SetupError, match=r"Cannot download org\.example:one:1"):
+    with pytest.raises(SetupError, match=r"Cannot download org\.example:one:1 from http://127\.0\.0\.1"):
         fetch_jars(release, SILENT)
+    gc.collect()
+
+
+def test_a_password_in_the_mirror_is_refused_and_not_repeated(release, monkeypatch):
+    mirror = os.environ["FOFGRAPH_MAVEN_MIRROR"]
+    monkeypatch.setenv("FOFGRAPH_MAVEN_MIRROR", mirror.replace("://", "://me:secret@"))
+    with pytest.raises(SetupError, match="netrc") as refusal:
+        fetch_jars(release, SILENT)
+    assert "secret" not in str(refusal.value)
 
 
 def test_a_cache_that_cannot_be_written_names_the_variable(release, tmp_path):
@@ -101,29 +114,41 @@ def test_a_cache_that_cannot_be_written_names_the_variable(release, tmp_path):
 def java_saying(home, version):
     java = home / "bin" / "java"
     java.parent.mkdir(parents=True)
-    java.write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\" 2025-04-15' >&2\n")
+    said = f"Property settings:\n    java.home = {home}\n    java.specification.version = {version}\n"
+    java.write_text(f"#!/bin/sh\necho '{said}' >&2\n")
     java.chmod(0o755)
     return java
 
 
 @pytest.mark.parametrize(
-    ("version", "problem"), [(None, "none was found"), ("1.8.0_402", "is Java 8"), ("11.0.2", "is Java 11")]
+    ("version", "problem"), [(None, "none was found"), ("1.8", "is Java 8"), ("21", "is Java 21")]
 )
 def test_without_a_recent_java_nothing_is_made(tmp_path, monkeypatch, version, problem):
     monkeypatch.delenv("JAVA_HOME", raising=False)
     monkeypatch.setenv("PATH", str(java_saying(tmp_path, version).parent if version else tmp_path))
     monkeypatch.setenv("FOFGRAPH_CACHE", str(tmp_path / "made" / "cache"))
-    with pytest.raises(SetupError, match=f"needs Java 17 or later.*{problem}.*apt install"):
+    with pytest.raises(SetupError, match=f"needs Java 25 or later.*{problem}.*apt install"):
         OwnServer(tmp_path / "made" / "neo4j").start()
     assert not (tmp_path / "made").exists()
 
 
-@pytest.mark.parametrize(("in_java_home", "chosen"), [("21", "home"), ("11", "path")])
+@pytest.mark.parametrize(("in_java_home", "chosen"), [("26", "home"), ("21", "path")])
 def test_java_home_comes_first_unless_it_is_too_old(tmp_path, monkeypatch, in_java_home, chosen):
-    javas = {"home": java_saying(tmp_path / "a", in_java_home), "path": java_saying(tmp_path / "b", "17.0.1")}
+    javas = {"home": java_saying(tmp_path / "a", in_java_home), "path": java_saying(tmp_path / "b", "25")}
     monkeypatch.setenv("JAVA_HOME", str(tmp_path / "a"))
     monkeypatch.setenv("PATH", str(javas["path"].parent))
-    assert find_java(usual_javas()) == str(javas[chosen])
+    assert java_home() == javas[chosen].parents[1]
+
+
+def test_the_home_of_a_shim_is_that_of_the_java_behind_it(tmp_path, monkeypatch):
+    real = require_java()
+    shim = tmp_path / "java"
+    shim.write_text(f'#!/bin/sh\nexec {shlex.quote(str(real))}/bin/java "$@"\n')
+    shim.chmod(0o755)
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert java_home() == real
+    assert (real / "release").is_file()
 
 
 @pytest.mark.parametrize(

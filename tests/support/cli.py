@@ -6,6 +6,7 @@ import sys
 from typing import NamedTuple
 
 from tests.support.environment import ROOT
+lazy from fofgraph.cli.app import run
 
 SAMPLE = ROOT / "import" / "community.csv"
 COMMAND = [sys.executable, "-m", "fofgraph"]
@@ -22,8 +23,6 @@ class Cli:
         self._capfd = capfd
 
     def __call__(self, *arguments, code=0):
-        from fofgraph.cli.app import run
-
         self._capfd.readouterr()
         try:
             run([str(argument) for argument in arguments])

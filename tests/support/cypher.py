@@ -1,10 +1,10 @@
 """A second way in to a test database, past the product."""
 
+lazy from neo4j import GraphDatabase
+
 
 class Cypher:
     def __init__(self, credentials):
-        from neo4j import GraphDatabase
-
         self.credentials = credentials
         self.driver = GraphDatabase.driver(
             credentials.uri,

@@ -1,26 +1,27 @@
-"""The home's own Neo4j server, which needs Java and nothing else.
-
-Every command on this store passes through `start`, so what only a cold start needs is imported late.
-"""
+"""The home's own Neo4j server, which needs Java and nothing else."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+# Every command on this store passes through `start`, and only a cold start needs these.
+lazy from filelock import FileLock
 
 from fofgraph.base.progress import SILENT, Progress
-from fofgraph.errors import StoreError
+from fofgraph.errors import Command, StoreError
 from fofgraph.stores.neo4j.credentials import Credentials
 from fofgraph.stores.neo4j.server.layout import Layout
 from fofgraph.stores.neo4j.server.process import answering_pid, end_server
-from fofgraph.stores.neo4j.server.release import LONG_TERM, Release
+from fofgraph.stores.neo4j.server.release import CURRENT, Release
 from fofgraph.stores.neo4j.server.staging import Meta, commit_swap, discard_abandoned, finish_swap
-
-if TYPE_CHECKING:
-    from fofgraph.graph.graph import Graph
-    from fofgraph.stores.neo4j.server.java import Runtime
+lazy from fofgraph.graph.graph import Graph
+lazy from fofgraph.stores.neo4j.server.importing import import_graph
+lazy from fofgraph.stores.neo4j.server.jars import fetch_jars
+lazy from fofgraph.stores.neo4j.server.java import Runtime, java_home
+lazy from fofgraph.stores.neo4j.server.launch import launch
+lazy from fofgraph.stores.neo4j.server.settings import browser_url
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class ServerStatus:
 class OwnServer:
     """A Neo4j server on loopback, with all of its state in `folder`."""
 
-    def __init__(self, folder: Path, progress: Progress = SILENT, release: Release = LONG_TERM) -> None:
+    def __init__(self, folder: Path, progress: Progress = SILENT, release: Release = CURRENT) -> None:
         self._layout = Layout(folder.resolve())
         self._progress = progress
         self._release = release
@@ -54,8 +55,6 @@ class OwnServer:
         return (self._layout.data / "databases").exists() or self._layout.incoming.exists()
 
     def status(self) -> ServerStatus:
-        from fofgraph.stores.neo4j.server.settings import browser_url
-
         layout, pid = self._layout, answering_pid(self._layout)
         if not layout.env_file.exists():
             return ServerStatus(pid is not None, pid=pid)
@@ -75,7 +74,8 @@ class OwnServer:
             runtime = self._runtime()
             with self._exclusive():
                 if not self._usable():
-                    self._progress.note("Starting Neo4j; `fofgraph db stop` stops it.")
+                    stop = Command("db stop", "fofgraph.stop_server")
+                    self._progress.advise(t"Starting Neo4j; {stop} stops it.")
                     self._restart(runtime)
         return self._credentials()
 
@@ -89,8 +89,6 @@ class OwnServer:
 
     def stage(self, graph: Graph, meta: Meta) -> None:
         """Builds a database of the graph beside the one in use, for this process to swap in or discard."""
-        from fofgraph.stores.neo4j.server.importing import import_graph
-
         runtime, layout = self._runtime(), self._layout
         discard_abandoned(layout)
         self.discard_staged()
@@ -107,7 +105,7 @@ class OwnServer:
     def swap_in(self) -> Credentials:
         """Puts the staged database in the place of the old one, and all that it held, and starts on it."""
         if not self._layout.staging.exists():
-            raise StoreError("No graph is staged; load it again.")
+            raise StoreError("No graph is staged; load it again.", code="nothing_staged")
         try:
             runtime = self._runtime()
             with self._exclusive():
@@ -126,17 +124,11 @@ class OwnServer:
         return Credentials.from_env_file(self._layout.env_file)
 
     def _runtime(self) -> Runtime:
-        from fofgraph.stores.neo4j.server.jars import fetch_jars
-        from fofgraph.stores.neo4j.server.java import Runtime, find_java, usual_javas
-
         if self._checked is None:
-            java = self._release.java or find_java(usual_javas())
-            self._checked = Runtime(java, fetch_jars(self._release, self._progress))
+            self._checked = Runtime(java_home() / "bin" / "java", fetch_jars(self._release, self._progress))
         return self._checked
 
     def _restart(self, runtime: Runtime) -> None:
-        from fofgraph.stores.neo4j.server.launch import launch
-
         with self._progress.step("Starting Neo4j"):
             end_server(self._layout)
             finish_swap(self._layout)
@@ -153,13 +145,13 @@ class OwnServer:
         except OSError as error:
             raise StoreError(
                 f"Cannot run Neo4j in {folder} ({error.strerror or error}); "
-                "mend that, or set FOFGRAPH_HOME to another folder."
+                "mend that, or set FOFGRAPH_HOME to another folder.",
+                code="home_unwritable",
+                path=str(folder),
             ) from error
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         """One process at a time starts or stops the server."""
-        from filelock import FileLock
-
         with self._writing(), FileLock(self._layout.folder / "server.lock"):
             yield

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode
 
-from fofgraph.errors import UsageError
+from fofgraph.errors import Option, UsageError
 from fofgraph.stores.neo4j.credentials import Credentials
 from fofgraph.stores.neo4j.schema import query_names, query_text
 
-Values = Mapping[str, str | int]
+type Values = Mapping[str, str | int]
 
 _EXAMPLE = re.compile(r"^// :param (.+)\n", re.MULTILINE)
 
@@ -17,7 +17,11 @@ _EXAMPLE = re.compile(r"^// :param (.+)\n", re.MULTILINE)
 def example_values(name: str) -> dict[str, str | int]:
     """The parameters of a query, with the values in its `:param` comment."""
     if name not in query_names():
-        raise UsageError(f"There is no query {name!r}; --query takes {', '.join(query_names())}.")
+        raise UsageError(
+            t"There is no query {name!r}; {Option('query')} takes {', '.join(query_names())}.",
+            code="unknown_query",
+            known=query_names(),
+        )
     (example,) = _EXAMPLE.findall(query_text(name))
     return dict(json.loads(re.sub(r"(\w+):", r'"\1":', example)))
 

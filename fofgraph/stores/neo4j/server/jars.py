@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+lazy from jgo.maven import MavenContext
+lazy from requests import RequestException
 
 from fofgraph.base.progress import Progress
 from fofgraph.errors import SetupError
@@ -49,13 +52,27 @@ def fetch_jars(release: Release, progress: Progress) -> Path:
     except OSError as error:
         raise SetupError(
             f"Cannot write in {folder} ({error.strerror or error}); "
-            "mend that, or set FOFGRAPH_CACHE to another folder."
+            "mend that, or set FOFGRAPH_CACHE to another folder.",
+            code="cache_unwritable",
+            path=str(folder),
         ) from error
     return folder
 
 
 def _missing(jars: list[Jar], folder: Path) -> list[Jar]:
     return [jar for jar in jars if not jar.is_intact(folder / jar.file_name)]
+
+
+def _mirror() -> str | None:
+    """The Maven repository to ask in place of Maven Central, if one is set."""
+    address = os.environ.get("FOFGRAPH_MAVEN_MIRROR", "").rstrip("/")
+    # The address is named in messages, so it must never hold a password.
+    if address and not re.fullmatch(r"https?://[^@?#\s]+", address):
+        raise SetupError(
+            "FOFGRAPH_MAVEN_MIRROR has to look like https://HOST/PATH, with any login in ~/.netrc.",
+            code="bad_mirror",
+        )
+    return address or None
 
 
 def _download_all(jars: list[Jar], folder: Path, progress: Progress) -> None:
@@ -74,21 +91,27 @@ def _download_all(jars: list[Jar], folder: Path, progress: Progress) -> None:
 
 
 def _download(jar: Jar, unchecked: Path, folder: Path) -> None:
-    from jgo.maven import MavenContext
-    from requests import RequestException
-
+    mirror = _mirror()
+    maven = MavenContext(
+        repo_cache=unchecked, remote_repos={"mirror": mirror} if mirror else None, timeout=30
+    )
     group, name, version, *classifier = jar.coordinates.split(":")
-    component = MavenContext(repo_cache=unchecked, timeout=30).project(group, name).at_version(version)
+    component = maven.project(group, name).at_version(version)
     try:
         file = component.artifact(classifier="".join(classifier)).resolve()
     except (RequestException, RuntimeError) as error:
         raise SetupError(
-            f"Cannot download {jar.coordinates} from Maven Central; "
-            "check the network (HTTPS_PROXY names a proxy) and run this again."
+            f"Cannot download {jar.coordinates} from {mirror or 'Maven Central'}; check the network "
+            "(HTTPS_PROXY names a proxy, REQUESTS_CA_BUNDLE its certificate, and FOFGRAPH_MAVEN_MIRROR a mirror) "
+            "and run this again.",
+            code="download_failed",
+            jar=jar.coordinates,
         ) from error
     if not jar.is_intact(file):
         raise SetupError(
             f"The download of {jar.coordinates} was damaged (its SHA-256 is wrong) and has been deleted; "
-            "run this again."
+            "run this again.",
+            code="download_damaged",
+            jar=jar.coordinates,
         )
     file.replace(folder / jar.file_name)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,14 +14,13 @@ from pathlib import Path
 from fofgraph.base.text import printable
 from fofgraph.errors import SetupError, StoreError
 
-OLDEST_JAVA = 17
+OLDEST_JAVA = 25
 
 _OPENED = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 _FLAGS = (
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
     "--enable-native-access=ALL-UNNAMED",
     "-Dio.netty.tryReflectionSetAccessible=true",
-    "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
     "-XX:+UseParallelGC",
     # Room for Neo4j's classes from the outset, which spares several full collections.
@@ -30,42 +30,62 @@ _FLAGS = (
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
 )
+_UTF8 = {"LC_ALL": "C.UTF-8"}  # in the C locale Java cannot open or print a path that is not ASCII
 _TETHER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("tether.py")))
 
 
-def java_version(java: str) -> int:
-    """The major version, or 0 if it does not run."""
-    try:
-        said = subprocess.run([java, "-version"], capture_output=True, timeout=60).stderr
-    except OSError, subprocess.TimeoutExpired:
-        return 0
-    version = re.search(rb'version "(?:1\.)?(\d+)', said)
-    return int(version[1]) if version else 0
+def java_home(program: str = "Neo4j") -> Path:
+    """The folder of a Java that is recent enough: the one in `JAVA_HOME`, or else the one on the `PATH`.
+
+    Java is asked for it, since `java` may be a shim (SDKMAN, asdf, macOS) that lies anywhere.
+    """
+    problem = "none was found in JAVA_HOME or on the PATH"
+    for java in usual_javas():
+        properties = _properties(java)
+        if (version := _major_version(properties)) >= OLDEST_JAVA:
+            return Path(properties["java.home"])
+        problem = f"{java} is Java {version}" if version else f"{java} does not run"
+    raise SetupError(
+        f"{program} needs Java {OLDEST_JAVA} or later, and {problem}; install it "
+        f"(`sudo apt install openjdk-{OLDEST_JAVA}-jre-headless`, `brew install --cask temurin`) or set JAVA_HOME.",
+        code="java_missing",
+        needed=OLDEST_JAVA,
+    )
 
 
 def usual_javas() -> list[str]:
     home = os.environ.get("JAVA_HOME")
     found = home and shutil.which("java", path=Path(home, "bin")), shutil.which("java")
-    return [str(Path(java).absolute()) for java in found if java]
+    return [java for java in found if java]
 
 
-def find_java(candidates: Iterable[str], oldest: int = OLDEST_JAVA, *, program: str = "Neo4j") -> str:
-    problem = "none was found in JAVA_HOME or on the PATH"
-    for java in candidates:
-        if (version := java_version(java)) >= oldest:
-            return java
-        problem = f"{java} is Java {version}" if version else f"{java} does not run"
-    raise SetupError(
-        f"{program} needs Java {oldest} or later, and {problem}; install it "
-        "(`sudo apt install default-jre-headless`, `brew install --cask temurin`) or set JAVA_HOME."
-    )
+def _properties(java: str) -> dict[str, str]:
+    """Its system properties, or none if it does not run."""
+    command = [java, "-XshowSettings:properties", "-version"]
+    try:
+        said = subprocess.run(command, env=os.environ | _UTF8, capture_output=True, timeout=60).stderr
+    except OSError, subprocess.TimeoutExpired:
+        return {}
+    return dict(re.findall(r"^ +([\w.]+) = (.*)$", os.fsdecode(said), re.MULTILINE))
+
+
+def _major_version(properties: dict[str, str]) -> int:
+    return int(properties.get("java.specification.version", "0").removeprefix("1."))
+
+
+def java_version(java: str) -> int:
+    return _major_version(_properties(java))
+
+
+def find_java(candidates: Iterable[str], *, program: str) -> str:
+    return str(java_home(program) / "bin" / "java")
 
 
 @dataclass(frozen=True)
 class Runtime:
     """A Java and the jars to run on it."""
 
-    java: str
+    java: Path
     jars: Path
 
     @contextmanager
@@ -77,9 +97,17 @@ class Runtime:
         `scratch` is deleted if the program has to be ended.
         """
         environment = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-        # In the C locale Java cannot open a path that is not ASCII.
-        environment |= {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf"), "LC_ALL": "C.UTF-8"}
-        command = [*_TETHER, str(scratch or ""), self.java, *_FLAGS, "-cp", str(self.jars / "*"), *arguments]
+        environment |= _UTF8 | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
+        flags = *_FLAGS, *shlex.split(os.environ.get("FOFGRAPH_JAVA_OPTIONS", ""))
+        command = [
+            *_TETHER,
+            str(scratch or ""),
+            str(self.java),
+            *flags,
+            "-cp",
+            str(self.jars / "*"),
+            *arguments,
+        ]
         log.parent.mkdir(exist_ok=True)
         with log.open("wb") as output:
             tether = subprocess.Popen(
@@ -109,4 +137,6 @@ def failure(what: str, log: Path) -> StoreError:
     if shutil.disk_usage(log).free < 2**20:  # in which case the output breaks off before its cause
         causes.append("the disk is full")
     cause = f" ({printable(causes[-1].strip()[:200])})" if causes else ""
-    return StoreError(f"{what}{cause}; see {log}, mend the cause and run this again.")
+    return StoreError(
+        f"{what}{cause}; see {log}, mend the cause and run this again.", code="server_failed", log=str(log)
+    )

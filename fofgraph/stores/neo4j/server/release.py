@@ -10,11 +10,16 @@ class Release:
     jar_list: Path  # as scripts/pin_jars.py prints it
     main_class: str
     settings: tuple[str, ...] = ()  # lines of neo4j.conf that only this release knows
-    java: str | None = None  # None is the machine's own
 
 
-LONG_TERM = Release(
-    version="5.26.30",
+CURRENT = Release(
+    version="2026.08.1",
     jar_list=Path(__file__).with_name("jars.txt"),
-    main_class="org.neo4j.server.CommunityEntryPoint",
+    main_class="org.neo4j.server.Neo4jCommunity",
+    settings=(
+        "db.query.default_language=CYPHER_25",
+        # Otherwise the server announces itself on the local network.
+        "server.fleet_discovery.enabled=false",
+        "dbms.fleet_manager.enabled=false",
+    ),
 )

@@ -7,7 +7,7 @@ import psutil
 
 from fofgraph.stores.neo4j.server.layout import DATABASE, Layout
 
-Meta = Mapping[str, str | int | bool]
+type Meta = Mapping[str, str | int | bool]
 
 
 def discard_abandoned(layout: Layout) -> None:
