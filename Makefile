@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+BENCHMARKS ?= suggest_all reading one_user commands cypher neo4j_loading spark quality
 
-.PHONY: demo check benchmarks
+.PHONY: demo check quick lint test benchmarks
 
 demo: .venv/.core
 	$(BIN)/fofgraph load import/community.csv
@@ -12,23 +14,27 @@ demo: export FOFGRAPH_HOME := .venv/demo
 unexport NEO4J_URI
 
 check: .venv/.test
+	$(MAKE) --no-print-directory --jobs 2 lint test
+
+quick: .venv/.test
+	$(MAKE) --no-print-directory --jobs 2 lint test PYTEST_OPTIONS=--quick
+
+lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+
+test: .venv/.test
+	$(PYTEST) $(PYTEST_OPTIONS)
 
 benchmarks: .venv/.benchmarks
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
-BENCHMARKS ?= suggest_all reading one_user commands cypher neo4j_loading spark quality
-
 $(BIN)/python:
+	@$(PYTHON) scripts/check_python.py
 	$(PYTHON) -m venv .venv
 
-.venv/.core: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
-	touch $@
-
-.venv/.test .venv/.benchmarks: .venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+.venv/.core .venv/.test .venv/.benchmarks: .venv/.%: pyproject.toml | $(BIN)/python
+	@$(BIN)/python scripts/check_python.py
+	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter-out core,$*),[$*])"
 	touch $@
