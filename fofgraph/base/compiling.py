@@ -1,18 +1,17 @@
 """How Numba compiles the hot loops, and keeps their machine code for as long as the source is unchanged."""
 
+import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from importlib.resources import files
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
-from zlib import crc32
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from xxhash import xxh3_64_hexdigest
 
 # `array[at(i)]` spares the check for a negative index, which matters in a loop of two cycles.
 at = np.uint64
@@ -22,26 +21,44 @@ _jit: Any = partial(njit, nogil=True, error_model="numpy")
 _lean: Any = partial(_jit, _nrt=False, no_cfunc_wrapper=True)
 
 
-def compiled[Function: Callable[..., Any]](function: Function) -> Function:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """For a function that only compiled code calls."""
-    return cast(Function, _jit(function))
+    return cast(F, _jit(function))
 
 
-def inlined[Function: Callable[..., Any]](function: Function) -> Function:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """The same, for one that allocates nothing."""
-    return cast(Function, _lean(function, forceinline=True, no_cpython_wrapper=True))
+    return cast(F, _lean(function, forceinline=True, no_cpython_wrapper=True))
 
 
-def entry_point[Function: Callable[..., Any]](function: Function, *, allocates: bool = False) -> Function:
+def expanded[F: Callable[..., Any]](function: F) -> F:
+    """The same, for one that returns a slice, which Numba allows only if it is written into its caller."""
+    return cast(F, _lean(function, inline="always"))
+
+
+@cache
+def _source_hash(module: str) -> str:
+    """Of a module, and of those of its package that it imports, however indirectly."""
+    package = module.partition(".")[0]
+    imports = re.compile(rf"^(?:from|import) ({package}[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
+    sources, waiting = {}, [module]
+    while waiting:
+        file = getattr(sys.modules.get(name := waiting.pop()), "__file__", None)
+        if file and name not in sources:
+            sources[name] = Path(file).read_text(encoding="utf-8")
+            for parent, names in imports.findall(sources[name]):
+                waiting += [parent, *(f"{parent}.{each}" for each in re.findall(r"\w+", names))]
+    return xxh3_64_hexdigest("".join(sources[name] for name in sorted(sources)).encode())
+
+
+def entry_point[F: Callable[..., Any]](function: F, *, allocates: bool = False) -> F:
     """For a function that Python calls. It runs without the GIL, and its machine code is kept on disk."""
-    # Numba watches only the function's own file. Its cache goes by this name, which covers the whole package.
-    package = files(function.__module__.rpartition(".")[0])
-    sources = sorted(file.read_bytes() for file in package.iterdir() if file.name.endswith(".py"))
-    function.__qualname__ += f"_{crc32(b''.join([*sources, Path(__file__).read_bytes()])):08x}"
+    # Numba watches only the function's own file. Its cache goes by this name, which covers all that it can call.
+    function.__qualname__ += f"_{_source_hash(function.__module__)}"
     dispatcher = (_jit if allocates else _lean)(function)
     with suppress(RuntimeError):  # no folder can be written to, as in a read-only container
         dispatcher.enable_caching()
-    return cast(Function, dispatcher)
+    return cast(F, dispatcher)
 
 
 def frozen(values: Any, dtype: Any) -> NDArray[Any]:

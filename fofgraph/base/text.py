@@ -1,6 +1,7 @@
 """Keeps users' text from being run by a spreadsheet or a terminal."""
 
 import re
+from typing import Any
 
 # In the syntax that both `re` and Polars take. Apostrophes are matched so that guarding can be undone.
 FORMULA_START = r"^'*[=+\-@\t\r]"
@@ -11,6 +12,8 @@ KIND_NOUNS = {
     "follow": "follow",
     "block": "block",
     "dismiss": "dismissal",
+    "avoid": "avoided group",
+    "profile": "profile",
     "hidden": "hidden account",
     "private": "private account",
 }
@@ -37,3 +40,12 @@ def cited(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shown(value: Any) -> str:
+    """A cell as people read it."""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(shown, value))
+    return (
+        "" if value is None else f"{value:.4g}" if isinstance(value, float) and value < 1000 else str(value)
+    )

@@ -1,7 +1,7 @@
 """The `networkx` engine: one user's suggestions on any NetworkX graph, directed or not."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from heapq import nlargest, nsmallest
 from itertools import chain
@@ -10,8 +10,9 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from fofgraph.graph.graph import Graph
+from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.ids import id_order
+from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.ranking import VIA_SHOWN, Ranking, Suggestion
 from fofgraph.graph.scores import ONE, WEIGHTED_SCORES, jaccard, mutual_weights
 
@@ -22,10 +23,9 @@ Node = Any
 class Context:
     """What a NetworkX graph does not say by itself."""
 
-    name: Callable[[Node], str]
+    name: Callable[[Node], Any]
     following: Callable[[Node], int]
     followers: Callable[[Node], int]
-    uncounted: Collection[Hashable] = ()  # accounts that are not this user's mutuals
     excluded: Iterable[Hashable] = ()
 
     @classmethod
@@ -44,7 +44,7 @@ def suggest(graph: nx.Graph, user: Node, ranking: Ranking, context: Context) -> 
         return id_order(context.name(node))
 
     followed = set(graph.adj[user]) - {user}
-    counted = sorted((node for node in followed if node not in context.uncounted), key=in_id_order)
+    counted = sorted(followed, key=in_id_order)
     mutuals = Counter(chain.from_iterable(map(graph.neighbors, counted)))
     for node in chain([user], followed, context.excluded):
         mutuals.pop(node, None)
@@ -96,19 +96,25 @@ def _first_mutuals(graph: nx.Graph, counted: list[Node], best: list[Node]) -> di
     return via
 
 
-def suggest_from_neighbourhood(graph: Graph, user: int, ranking: Ranking) -> list[Suggestion]:
-    """Gives NetworkX no more than the follows within two steps of the user."""
-    followed = graph.follows.of(user)
+def suggest_from_neighbourhood(
+    graph: LiveGraph, viewer: Viewer, eligibility: Eligibility, ranking: Ranking, user: str | None
+) -> list[Suggestion]:
+    """Gives NetworkX no more than the follows within two steps of the viewer."""
+    me, followed, counted = viewer.number, viewer.followed.tolist(), eligibility.counted(viewer).tolist()
     near = nx.DiGraph()
-    near.add_node(user)
-    for account in [user, *followed.tolist()]:
+    near.add_node(me)
+    near.add_edges_from((me, account) for account in followed)
+    for account in counted:
         near.add_edges_from((account, other) for other in graph.follows.of(account).tolist())
-    nodes, blocked = np.fromiter(near, np.int32, len(near)), graph.blocked.of(user).tolist()
-    context = Context(
-        name=graph.ids.__getitem__,
-        following=graph.following.item,
-        followers=graph.followers.item,
-        uncounted={*blocked, *followed[graph.private[followed]].tolist()},
-        excluded=[*blocked, *graph.dismissals.of(user).tolist(), *nodes[graph.unsuggestable[nodes]].tolist()],
+    nodes = np.fromiter(near, np.int32, len(near))[1:]
+    following, followers = (
+        dict(zip(followed, degrees.tolist(), strict=True))
+        for degrees in eligibility.degrees(viewer, viewer.followed)
     )
-    return suggest(near, user, ranking, context)
+    context = Context(
+        name=lambda node: user if node == me else graph.ids[node],
+        following=(following | {me: len(followed)}).__getitem__,
+        followers=lambda node: followers.get(node) or graph.followers.item(node),
+        excluded=nodes[~eligibility.allows(viewer, nodes)].tolist(),
+    )
+    return suggest(near, me, ranking, context)

@@ -1,11 +1,23 @@
 """Why one account is, or is not, suggested to a user."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from fofgraph.graph.scores import Score
 
-Verdict = Literal["suggested", "self", "followed", "blocked", "dismissed", "hidden", "too far", "outranked"]
+Verdict = Literal[
+    "suggested",
+    "self",
+    "followed",
+    "blocked",
+    "dismissed",
+    "avoided",
+    "hidden",
+    "filtered",
+    "too far",
+    "outranked",
+]
 
 
 class Mutual(NamedTuple):
@@ -24,3 +36,4 @@ class Explanation:
     score: float | None = None
     mutuals: tuple[Mutual, ...] = ()  # every one, the largest share first
     path: tuple[str, ...] = ()  # when too far: a shortest chain of follows from user to candidate, if any
+    names: Mapping[str, str] = field(default_factory=dict)  # of the ids above that have one

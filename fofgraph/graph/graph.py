@@ -1,21 +1,31 @@
-"""A follows graph with its exclusions."""
+"""A follows graph with its exclusions and profiles, which never changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.graph.ids import Ids
+from fofgraph.graph.ids import NO_IDS, Ids
 from fofgraph.graph.links import Links
+from fofgraph.graph.profiles import Profiles
 
-Kind = Literal["follow", "block", "dismiss", "hidden", "private", "user"]
+Kind = Literal["follow", "block", "dismiss", "avoid", "hidden", "private", "user", "profile"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-PAIR_KINDS: tuple[Kind, ...] = ("follow", "block", "dismiss")
+PAIR_KINDS: tuple[Kind, ...] = ("follow", "block", "dismiss")  # between two users
 FLAG_KINDS: tuple[Kind, ...] = ("hidden", "private")
+TARGET_KINDS: tuple[Kind, ...] = (*PAIR_KINDS, "avoid")
+EXCLUSION_KINDS: tuple[Kind, ...] = (*TARGET_KINDS[1:], *FLAG_KINDS)
 
 NO_TIME = np.iinfo(np.int64).min
+
+
+class Settings(NamedTuple):
+    """What a store remembers of how it was loaded."""
+
+    undirected: bool = False
+    fold_case: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +42,7 @@ class Network:
     dismissals: Links
     hidden: NDArray[np.bool_]
     private: NDArray[np.bool_]
+    profiles: Profiles
     undirected: bool
 
     @property
@@ -39,23 +50,9 @@ class Network:
         return len(self.followers)
 
     @cached_property
-    def blocked(self) -> Links:
-        """Whom each user blocks or is blocked by."""
-        return self.blocks.both_ways() if len(self.blocks) else self.blocks
-
-    @cached_property
-    def unsuggestable(self) -> NDArray[np.bool_]:
-        """Who is suggested to nobody. Suggesting a private account would show who its friends are."""
-        return self.hidden | self.private if self.undirected else self.hidden
-
-    def counted_follows(self, user: int) -> NDArray[np.int32]:
-        """The accounts that can be this user's mutuals."""
-        followed = self.follows.of(user)
-        return np.setdiff1d(followed[~self.private[followed]], self.blocked.of(user), assume_unique=True)
-
-    def mutuals(self, user: int, candidate: int) -> NDArray[np.int32]:
-        counted = self.counted_follows(user)
-        return counted[self.follows.has(counted, np.full_like(counted, candidate))]
+    def blockers(self) -> Links:
+        """By whom each user is blocked."""
+        return self.blocks.reversed() if len(self.blocks) else self.blocks
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,6 +62,9 @@ class Graph(Network):
     ids: Ids
     times: NDArray[np.int64] | None  # beside `follows.targets`; NO_TIME where a follow has none
     fold_case: bool
+    erased: frozenset[str] = frozenset()  # see erasure.py
+    # The `sync_mark` of each exclusion that a sync brought and nobody added otherwise, ascending.
+    synced: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
     def of(
@@ -74,8 +74,11 @@ class Graph(Network):
         flags: dict[Kind, NDArray[np.bool_]],
         *,
         times: NDArray[np.int64] | None = None,
+        profiles: Profiles | None = None,
+        followers: NDArray[np.int32] | None = None,
         undirected: bool = False,
         fold_case: bool = False,
+        **rest: Any,
     ) -> Graph:
         """A graph with the kinds given, and none of the others."""
         no_links, nobody = Links.none(len(ids)), np.zeros(len(ids), np.bool_)
@@ -84,25 +87,32 @@ class Graph(Network):
             ids=ids,
             follows=follows,
             following=follows.out_degrees(),
-            followers=follows.in_degrees(),
-            times=None if times is None or (times == NO_TIME).all() else times,
+            followers=follows.in_degrees() if followers is None else followers,
+            times=None if times is None or times.max(initial=NO_TIME) == NO_TIME else times,
             blocks=links.get("block", no_links),
             dismissals=links.get("dismiss", no_links),
             hidden=flags.get("hidden", nobody),
             private=flags.get("private", nobody),
+            profiles=profiles or Profiles.none(len(ids)),
             undirected=undirected,
             fold_case=fold_case,
+            **rest,
         )
 
+    @classmethod
+    def empty(cls) -> Graph:
+        return cls.of(NO_IDS, {}, {})
+
     def holding(
-        self,
-        ids: Ids,
-        links: dict[Kind, Links],
-        flags: dict[Kind, NDArray[np.bool_]],
-        times: NDArray[np.int64] | None,
+        self, ids: Ids, links: dict[Kind, Links], flags: dict[Kind, NDArray[np.bool_]], **contents: Any
     ) -> Graph:
-        """A graph with these settings and other contents."""
-        return Graph.of(ids, links, flags, times=times, undirected=self.undirected, fold_case=self.fold_case)
+        """A graph with other contents, and these settings, erasures and marks unless others are given."""
+        kept: dict[str, Any] = {"erased": self.erased, "synced": self.synced, **self.settings._asdict()}
+        return Graph.of(ids, links, flags, **kept | contents)
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.undirected, self.fold_case)
 
     @property
     def links(self) -> dict[Kind, Links]:
@@ -112,7 +122,17 @@ class Graph(Network):
     def flags(self) -> dict[Kind, NDArray[np.bool_]]:
         return {"hidden": self.hidden, "private": self.private}
 
+    def follow_times(self) -> NDArray[np.int64]:
+        return np.full(len(self.follows), NO_TIME) if self.times is None else self.times
+
     def counts(self) -> dict[Kind, int]:
         links = {kind: len(pairs) for kind, pairs in self.links.items()}
         flags = {kind: int(np.count_nonzero(flagged)) for kind, flagged in self.flags.items()}
-        return {"user": self.users, **links, **flags}
+        described = int(np.count_nonzero(self.profiles.described()))
+        return {
+            "user": self.users,
+            **links,
+            "avoid": len(self.profiles.avoids),
+            **flags,
+            "profile": described,
+        }

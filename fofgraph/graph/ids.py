@@ -1,20 +1,22 @@
 """Users' ids, kept in the order that breaks ties, so that a smaller number is a smaller id."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
+lazy import polars as pl
+lazy import pyarrow as pa
 
-if TYPE_CHECKING:
-    import polars as pl
+from fofgraph.graph.links import Links
 
 WHOLE_NUMBER = "0|[1-9][0-9]*"
 MAX_ID_BYTES = 4096  # Neo4j cannot index a value of about twice this
 MAX_USERS = 2**31 - 1
+END_OF_ID = b"\xff"  # never part of UTF-8
 
 # Taken off both ends of an id: Unicode's white space, zero-width spaces and byte-order marks.
 PADDING = (
@@ -23,12 +25,17 @@ PADDING = (
 )
 
 _AFTER_EVERY_NUMBER = 2**62
-_MOST_SIGNPOSTS = 4096  # a millisecond or two to make
+_SEARCHES_BEFORE_INDEXING = 64  # a command that asks once should not pay for an index
 
 
 def normal_id(text: str) -> str:
     """The id that the text means, however it arrives: without padding, and with accents in one form."""
     return normalize("NFC", text.strip(PADDING))
+
+
+def caseless(text: str) -> str:
+    """What all spellings of an id have in common."""
+    return normal_id(text).casefold()
 
 
 def id_order(user: str) -> tuple[int, str]:
@@ -37,19 +44,28 @@ def id_order(user: str) -> tuple[int, str]:
     return len(user) if whole else _AFTER_EVERY_NUMBER, user
 
 
+def split_ids(joined: bytes | memoryview) -> list[str]:
+    """The ids between END_OF_ID marks. One call decodes them far faster than one call each."""
+    return str(joined, "utf-8", "surrogateescape").split("\udcff")
+
+
 class Ids:
     """Distinct ids in `id_order`, laid out as an Arrow string array: UTF-8 bytes and their offsets."""
 
-    def __init__(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> None:
+    def __init__(
+        self, text: NDArray[np.uint8], offsets: NDArray[np.int64], hashes: NDArray[np.uint32] | None = None
+    ) -> None:
         self.text = text
         self.offsets = offsets
+        self.known_hashes = hashes
         # Indexing a memoryview is several times quicker than indexing an array.
         self._text = text.data
         self._offsets = offsets.data
+        self._searches = 0
 
     @classmethod
     def of(cls, users: Iterable[str]) -> Ids:
-        encoded = [user.encode() for user in sorted(set(users), key=id_order)]
+        encoded = [user.encode() for user in sorted(dict.fromkeys(users), key=id_order)]
         offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
@@ -61,9 +77,6 @@ class Ids:
         return cls(np.frombuffer(ordered.str.join("").item().encode(), np.uint8), offsets)
 
     def to_series(self) -> pl.Series:
-        import polars as pl
-        import pyarrow as pa
-
         buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.text)
         return pl.Series("id", pa.LargeStringArray.from_buffers(len(self), *buffers))
 
@@ -74,45 +87,103 @@ class Ids:
         return str(self._text[self._offsets[number] : self._offsets[number + 1]], "utf-8")
 
     def __iter__(self) -> Iterator[str]:
-        return map(self.__getitem__, range(len(self)))
+        return iter(split_ids(self._joined()) if len(self) else ())
+
+    def __reduce__(self) -> tuple[type[Ids], tuple[NDArray[np.uint8], NDArray[np.int64]]]:
+        return Ids, (self.text, self.offsets)
+
+    def _joined(self) -> bytes:
+        return np.insert(self.text, self.offsets[1:-1], ord(END_OF_ID)).tobytes()
 
     def same_as(self, other: Ids) -> bool:
         return np.array_equal(self.offsets, other.offsets) and np.array_equal(self.text, other.text)
 
-    def place(self, user: str) -> int:
-        """The number that `user` has, or would get."""
-        key, (stride, signposts) = id_order(user), self._signposts
-        passed = bisect_left(signposts, key)
-        low, high = max((passed - 1) * stride + 1, 0), min(passed * stride, len(self))
-        return bisect_left(range(high), key, low, key=lambda number: id_order(self[number]))
+    def hashes(self) -> NDArray[np.uint32]:
+        """Of each id's `caseless` form, so that one index finds every spelling."""
+        if self.known_hashes is None:
+            keys: Iterable[bytes] = (
+                map(bytes.strip, self._joined().lower().split(END_OF_ID))
+                if self.text.max(initial=0) < 128
+                else (caseless(user).encode() for user in self)
+            )
+            self.known_hashes = np.fromiter(map(xxh32_intdigest, keys), np.uint32, len(self))
+        return self.known_hashes
 
     @cached_property
-    def _signposts(self) -> tuple[int, list[tuple[int, str]]]:
-        """The keys of evenly spaced ids, which spare a search most of its steps in Python."""
-        stride = len(self) // _MOST_SIGNPOSTS + 1
-        return stride, [id_order(self[number]) for number in range(0, len(self), stride)]
+    def _index(self) -> tuple[int, memoryview, memoryview]:
+        """The numbers, in buckets by the low bits of their hash."""
+        mask = 2 ** len(self).bit_length() - 1
+        buckets = Links.from_pairs(self.hashes() & np.uint32(mask), np.arange(len(self)), mask + 1)
+        return mask, buckets.offsets.astype(np.int32).data, buckets.targets.data
+
+    def index(self) -> None:
+        """Makes every later `find` quick."""
+        self._searches = _SEARCHES_BEFORE_INDEXING
+        self.find("")
+
+    def _bucket(self, key: bytes) -> memoryview:
+        mask, starts, numbers = self._index
+        bucket = xxh32_intdigest(key) & mask
+        return numbers[starts[bucket] : starts[bucket + 1]]
+
+    def place(self, user: str) -> int:
+        """The number that `user` has, or would get."""
+        return bisect_left(range(len(self)), id_order(user), key=lambda number: id_order(self[number]))
 
     def find(self, user: str) -> int | None:
-        number = self.place(user)
-        return number if number < len(self) and self[number] == user else None
+        if self._searches < _SEARCHES_BEFORE_INDEXING:
+            self._searches += 1
+            number = self.place(user)
+            return number if number < len(self) and self[number] == user else None
+        text, offsets, wanted = self._text, self._offsets, user.encode(errors="surrogatepass")
+        key = wanted.strip().lower() if user.isascii() else caseless(user).encode(errors="surrogatepass")
+        for number in self._bucket(key):
+            if text[offsets[number] : offsets[number + 1]] == wanted:
+                return number
+        return None
+
+    def spellings(self, user: str) -> list[int]:
+        """The numbers of the ids that differ from `user` at most by case, padding and the form of accents."""
+        key = caseless(user)
+        return [n for n in self._bucket(key.encode(errors="surrogatepass")) if caseless(self[n]) == key]
 
     def find_all(self, others: Ids) -> NDArray[np.int32]:
         """The number here of each of `others`, or -1."""
         if self.same_as(others):
             return np.arange(len(self), dtype=np.int32)
-        few = len(others) * 50 < len(self)  # about where searching beats hashing everyone
-        find = self.find if few else {user: number for number, user in enumerate(self)}.get
+        few = len(others) * 8 < len(self)  # about where searching beats a dictionary of everyone
+        find = self.find if few else dict(zip(self, range(len(self)), strict=True)).get
         return np.array([-1 if number is None else number for number in map(find, others)], np.int32)
 
     def select(self, keep: NDArray[np.bool_]) -> Ids:
-        lengths = np.diff(self.offsets)
-        return Ids(self.text[np.repeat(keep, lengths)], np.cumsum(np.r_[0, lengths[keep]]))
+        if keep.all():
+            return self
+        lengths, hashes = np.diff(self.offsets), self.known_hashes
+        text, offsets = self.text[np.repeat(keep, lengths)], np.cumsum(np.r_[0, lengths[keep]])
+        return Ids(text, offsets, None if hashes is None else hashes[keep])
 
-    def insert(self, new: Ids) -> tuple[Ids, NDArray[np.int32]]:
-        """These ids with `new`, which has none of them, and the numbers that these have there."""
-        places = np.array([self.place(user) for user in new], np.int64)
-        new_lengths = np.diff(new.offsets)
-        text = np.insert(self.text, np.repeat(self.offsets[places], new_lengths), new.text)
-        lengths = np.insert(np.diff(self.offsets), places, new_lengths)
-        shift = np.cumsum(np.bincount(places, minlength=len(self) + 1))[:-1]
-        return Ids(text, np.cumsum(np.r_[0, lengths])), (np.arange(len(self)) + shift).astype(np.int32)
+    def insert(self, new: Ids, places: Sequence[int] | NDArray[np.int64]) -> tuple[Ids, NDArray[np.int32]]:
+        """These ids with the `new` ones at their places, and the numbers there of these and then of `new`."""
+        at, new_lengths = np.array(places, np.int64), np.diff(new.offsets)
+        if not len(at):
+            return self, np.arange(len(self), dtype=np.int32)
+        text = np.insert(self.text, np.repeat(self.offsets[at], new_lengths), new.text)
+        offsets = np.cumsum(np.r_[0, np.insert(np.diff(self.offsets), at, new_lengths)])
+        hashes = None if self.known_hashes is None else np.insert(self.known_hashes, at, new.hashes())
+        shift = np.cumsum(np.bincount(at, minlength=len(self) + 1))[:-1]
+        numbers = np.r_[np.arange(len(self)) + shift, at + np.arange(len(at))]
+        return Ids(text, offsets, hashes), numbers.astype(np.int32)
+
+    def union(self, other: Ids) -> tuple[Ids, NDArray[np.int32], NDArray[np.int32]]:
+        """The ids of both, and the numbers there of these and of the others."""
+        theirs = self.find_all(other)
+        new = other.select(theirs < 0)
+        if len(new) * 50 > len(self):  # sorting everyone is quicker than so many searches
+            both = Ids.of([*self, *new]) if len(self) else other
+            return both, both.find_all(self), both.find_all(other)
+        both, numbers = self.insert(new, [self.place(user) for user in new])
+        theirs[theirs < 0] = np.arange(len(self), len(both))
+        return both, numbers[: len(self)], numbers[theirs]
+
+
+NO_IDS = Ids.of(())

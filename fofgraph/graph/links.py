@@ -29,6 +29,15 @@ def run_starts(ordered: NDArray[Any]) -> NDArray[np.bool_]:
     return first
 
 
+def runs(starts: Numbers, lengths: Numbers) -> NDArray[np.int64]:
+    """The places `start`, `start + 1` and so on of each run, one run after another."""
+    ends = lengths.cumsum()
+    places: NDArray[np.int64] = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(
+        lengths
+    )
+    return places
+
+
 @dataclass(frozen=True, eq=False)
 class Links:
     """User `u` links to `targets[offsets[u]:offsets[u + 1]]`, which ascend and never repeat."""
@@ -43,6 +52,8 @@ class Links:
     @classmethod
     def from_keys(cls, keys: NDArray[np.int64], users: int) -> Links:
         """From packed pairs that ascend and never repeat."""
+        if not len(keys):
+            return cls.none(users)
         offsets = np.searchsorted(keys, np.arange(users + 1, dtype=np.int64) << 32)
         return cls(offsets.astype(np.int64), keys.astype(np.int32))
 
@@ -62,6 +73,11 @@ class Links:
 
     def of(self, user: int) -> NDArray[np.int32]:
         return self.targets[self.offsets[user] : self.offsets[user + 1]]
+
+    def rows(self, users: Numbers) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """How many links each of these users has, and all their targets."""
+        lengths = self.offsets[users + 1] - self.offsets[users]
+        return lengths, self.targets[runs(self.offsets[users], lengths)]
 
     def out_degrees(self) -> NDArray[np.int32]:
         return np.diff(self.offsets).astype(np.int32)
@@ -85,6 +101,27 @@ class Links:
         """Only the links whose place in `targets` is kept."""
         dropped_before = np.searchsorted(np.flatnonzero(~keep), self.offsets)
         return Links(self.offsets - dropped_before, self.targets[keep])
+
+    def renumbered(self, number: Numbers, users: int, target_number: Numbers | None = None) -> Links:
+        """With each user at its `number`, which keeps their order. Any user without one has no links."""
+        degrees, linked = np.zeros(users + 1, np.int64), np.flatnonzero(np.diff(self.offsets))
+        degrees[number[linked] + 1] = self.offsets[linked + 1] - self.offsets[linked]
+        target_number = number if target_number is None else target_number
+        return Links(degrees.cumsum(), target_number.astype(np.int32, copy=False)[self.targets])
+
+    def with_pairs(
+        self, sources: Numbers, targets: Numbers
+    ) -> tuple[Links, NDArray[np.int64], NDArray[np.bool_]]:
+        """With these pairs, which ascend. Also gives the old places of those that were new, and which they are."""
+        places, known = self.search(sources, targets)
+        if known.all():
+            return self, places[:0], ~known
+        growth = np.bincount(sources[~known] + 1, minlength=self.users + 1).cumsum()
+        joined = Links(self.offsets + growth, np.insert(self.targets, places[~known], targets[~known]))
+        return joined, places[~known], ~known
+
+    def union(self, other: Links) -> Links:
+        return self.with_pairs(other.sources(), other.targets)[0] if len(self) else other
 
     def search(self, sources: Numbers, targets: Numbers) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
         """For each pair, its place in `targets` (or where it would go), and whether it is there."""

@@ -2,29 +2,28 @@
 
 import numpy as np
 
-from fofgraph.graph.graph import Network
+from fofgraph.graph.eligibility import Eligibility, Viewer
+from fofgraph.graph.live import LiveGraph
 
 
-def shortest_path(network: Network, user: int, goal: int) -> list[int]:
-    """The first shortest chain in id order that leads through no private or blocked account, or []."""
-    closed = network.private.copy()
-    closed[network.blocked.of(user)] = True
-    parent = np.full(network.users, -1, np.int32)
-    parent[user] = user
-    frontier = np.array([user], np.int32)
+def shortest_path(graph: LiveGraph, eligibility: Eligibility, viewer: Viewer, goal: int) -> list[int]:
+    """The first shortest chain in id order that leads only through accounts that could be mutuals, or []."""
+    closed = eligibility.silent.copy()
+    closed[viewer.uncounted] = True
+    parent = np.full(graph.users, -1, np.int32)
+    parent[viewer.number] = viewer.number
+    frontier = np.array([viewer.number], np.int32)
     while len(frontier) and parent[goal] < 0:
-        starts = network.follows.offsets[frontier]
-        lengths = network.follows.offsets[frontier + 1] - starts
-        places = np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
-        reached, through = network.follows.targets[places], np.repeat(frontier, lengths)
+        lengths, reached = graph.follows.rows(frontier)
         new = parent[reached] < 0
-        frontier, first = np.unique(reached[new], return_index=True)
-        parent[frontier] = through[new][first]
-        frontier = frontier[np.argsort(first)]
+        through = np.arange(len(frontier)).repeat(lengths)[new]
+        accounts, first = np.unique(reached[new], return_index=True)
+        parent[accounts] = frontier[through[first]]
+        frontier = accounts[np.lexsort((graph.ids.positions(accounts), through[first]))]
         frontier = frontier[~closed[frontier]]
     if parent[goal] < 0:
         return []
     path = [goal]
-    while path[-1] != user:
+    while path[-1] != viewer.number:
         path.append(int(parent[path[-1]]))
     return path[::-1]

@@ -31,11 +31,13 @@ def suggest(
         wanted=set(),
         following=Counter({person: len(others) for person, others in follows.items()}),
         followers=Counter(other for others in follows.values() for other in others),
-        blocks=_pairs(graph.blocks, ids),
-        dismissals=_pairs(graph.dismissals, ids),
+        blocks=_pairs(graph.blocks, ids, ids),
+        dismissals=_pairs(graph.dismissals, ids, ids),
         hidden={ids[number] for number in graph.hidden.nonzero()[0]},
         private={ids[number] for number in graph.private.nonzero()[0]},
         friendships=graph.undirected,
+        avoids=_pairs(graph.profiles.avoids, ids, list(graph.profiles.texts)),
+        profiles={person: graph.profiles.of(number) for number, person in enumerate(ids)},
     )
     for batch in _batches(users, follows):
         rules.wanted.clear()
@@ -44,8 +46,8 @@ def suggest(
         yield from (answers.get(user, []) for user in batch)
 
 
-def _pairs(links: Links, ids: list[str]) -> set[tuple[str, str]]:
-    return {(ids[one], ids[other]) for one, other in zip(links.sources(), links.targets, strict=True)}
+def _pairs(links: Links, ids: list[str], targets: list[str]) -> set[tuple[str, str]]:
+    return {(ids[one], targets[other]) for one, other in zip(links.sources(), links.targets, strict=True)}
 
 
 def _batches(users: Iterable[str], follows: dict[str, list[str]]) -> Iterator[list[str]]:

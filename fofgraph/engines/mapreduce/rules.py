@@ -4,12 +4,20 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from fofgraph.graph.ranking import Ranking, Suggestion
 
 
 def order(user: str) -> tuple[int, int, str]:
     return (0, int(user), "") if re.fullmatch("0|[1-9][0-9]*", user) else (1, 0, user)
+
+
+def satisfies(value: Any, rule: Any) -> bool:
+    other = {str: rule.text, bool: rule.boolean, datetime: rule.date}.get(type(value), rule.number)
+    relation = "?" if other is None else "<" if value < other else ">" if value > other else "="
+    return relation != "=" if rule.operator == "!=" else relation in rule.operator
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,8 @@ class Rules:
     hidden: set[str]
     private: set[str]
     friendships: bool
+    avoids: set[tuple[str, str]]  # a user and a group
+    profiles: dict[str, dict[str, Any]]
 
     def blocked(self, one: str, other: str) -> bool:
         return (one, other) in self.blocks or (other, one) in self.blocks
@@ -39,6 +49,16 @@ class Rules:
             or (user, candidate) in self.dismissals
             or candidate in self.hidden
             or (self.friendships and candidate in self.private)
+            or (user, self.profiles[candidate].get("group")) in self.avoids
+            or not self.fits(self.profiles[user], candidate)
+        )
+
+    def fits(self, own: dict[str, Any], candidate: str) -> bool:
+        (where, same, exclude), theirs = self.ranking.filters, self.profiles[candidate]
+        return (
+            candidate not in exclude
+            and all(column in own and repr(own[column]) == repr(theirs.get(column)) for column in same)
+            and all(rule.column in theirs and satisfies(theirs[rule.column], rule) for rule in where)
         )
 
     def score(self, user: str, candidate: str, mutuals: list[str]) -> float:

@@ -1,6 +1,6 @@
 """Exact suggestions from a Numba kernel over CSR arrays. docs/kernel.md says how it works."""
 
-from fofgraph.engines.sparse.bulk import rank_users
-from fofgraph.engines.sparse.single import Suggester
+lazy from fofgraph.engines.sparse.bulk import rank_users
+lazy from fofgraph.engines.sparse.single import Suggester
 
 __all__ = ["Suggester", "rank_users"]

@@ -9,15 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import at, entry_point
+from fofgraph.base.compiling import at, entry_point, expanded, frozen
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.base.threads import map_in_order, thread_count
-from fofgraph.engines.sparse.hubs import NO_HUBS, choose_hubs
-from fofgraph.engines.sparse.kernel import limits, rank
-from fofgraph.engines.sparse.layout import Rows, Scratch, Tables
+from fofgraph.engines.sparse.hubs import choose_hubs, note_hubs, search_hubs
+from fofgraph.engines.sparse.kernel import clear, copy_out, limits, prefetch_list, score_candidates
+from fofgraph.engines.sparse.layout import UNSUGGESTABLE, Rows, Scratch, Screen, Tables
+from fofgraph.engines.sparse.selecting import shortlist, sort_best
 from fofgraph.errors import UsageError
+from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Network
+from fofgraph.graph.live.overlay import LiveLinks
 from fofgraph.graph.ranking import Ranked, Ranking
+from fofgraph.graph.scores import WEIGHTED_SCORES, mutual_weights
 
 # A block passes these only by its last user. Work is in two-hop paths.
 BLOCK_ROWS = 2**18
@@ -31,6 +35,22 @@ class _Block(NamedTuple):
     users: range
     work: int
     most_rows: int
+
+
+class _Everyone(NamedTuple):
+    """What a `Viewer` holds, for all users: offsets and targets, as in `Links`."""
+
+    followed: tuple[NDArray[np.int64], NDArray[np.int32]]
+    uncounted: tuple[NDArray[np.int64], NDArray[np.int32]]
+    barred: tuple[NDArray[np.int64], NDArray[np.int32]]
+    avoided: tuple[NDArray[np.int64], NDArray[np.int32]]
+    following: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, network: Network, eligibility: Eligibility) -> _Everyone:
+        lists = (network.follows, *eligibility.lists())
+        arrays = [(frozen(links.offsets, np.int64), frozen(links.targets, np.int32)) for links in lists]
+        return cls._make([*arrays, frozen(network.following, np.int32)])
 
 
 def rank_users(
@@ -49,17 +69,23 @@ def rank_users(
     users = range(network.users) if users is None else users
     threads = thread_count(threads)
     if users.step != 1 or not 0 <= users.start <= users.stop <= network.users:
-        raise UsageError(f"{users} is not a run of the {network.users:,} users.")
-    tables = Tables.of(network, ranking.score, choose_hubs(network) if ranking.score == "common" else NO_HUBS)
+        raise UsageError(f"{users} is not a run of the {network.users:,} users.", code="out_of_range")
+    score, eligibility = ranking.score, Eligibility(network, ranking.filters)
+    weights = mutual_weights(score, network.following, network.followers) if score in WEIGHTED_SCORES else ()
+    hubs = choose_hubs(network) if score == "common" else ()
+    tables = Tables.of(LiveLinks(network.follows), eligibility, score, weights, hubs)
+    screen, everyone = Screen.of(eligibility), _Everyone.of(network, eligibility)
     top, floor = limits(ranking, network.users)
     blocks = _plan(tables, users, top, threads)
     own = threading.local()
 
     def rank_block(block: _Block) -> Ranked:
         if not hasattr(own, "scratch"):
-            own.scratch = Scratch.of(tables, network.unsuggestable)
+            own.scratch = Scratch.room_for(network.users, score)
+            own.scratch.cells[eligibility.unsuggestable] = UNSUGGESTABLE
+            note_hubs(tables, own.scratch)
         rows = Rows.room_for(len(block.users), block.most_rows, ranking.score)
-        size = rank(tables, own.scratch, rows, block.users.start, top, floor)
+        size = _rank(tables, screen, everyone, own.scratch, rows, block.users.start, top, floor)
         scores = rows.scores(size, ranking.score)
         return Ranked(block.users.start, rows.offsets, rows.candidates[:size], scores, rows.mutuals[:size])
 
@@ -89,8 +115,44 @@ def _running_totals(tables: Tables, start: int, top: int, work: NDArray[Any], ro
     """For the users from `start` on, the work and the most rows that there are before each."""
     for i in range(len(work) - 1):
         paths = 0
-        for follow in range(tables.offsets[start + i], tables.offsets[start + i + 1]):
+        for follow in range(tables.bounds[start + i], tables.bounds[start + i + 1]):
             account = tables.followed[at(follow)]
-            paths += tables.offsets[at(account + 1)] - tables.offsets[account]
+            paths += tables.bounds[at(account + 1)] - tables.bounds[account]
         work[i + 1] = work[i] + paths + WORK_PER_USER
-        rows[i + 1] = rows[i] + min(paths, top, len(tables.private))
+        rows[i + 1] = rows[i] + min(paths, top, tables.users)
+
+
+@expanded
+def _of(links: tuple[NDArray[np.int64], NDArray[np.int32]], user: int) -> NDArray[np.int32]:
+    offsets, targets = links
+    return targets[offsets[at(user)] : offsets[at(user + 1)]]
+
+
+@entry_point
+def _rank(
+    tables: Tables,
+    screen: Screen,
+    everyone: _Everyone,
+    scratch: Scratch,
+    rows: Rows,
+    start: int,
+    top: int,
+    floor: int,
+) -> int:
+    """Fills `rows` for the users from `start` on, with candidates of at least `floor` mutuals."""
+    row, stop = 0, start + len(rows.offsets) - 1
+    for user in range(start, stop):
+        if user + 1 < stop:
+            for account in _of(everyone.followed, user + 1):
+                prefetch_list(tables, scratch, account)
+        followed, avoided = _of(everyone.followed, user), _of(everyone.avoided, user)
+        viewer = Viewer(user, followed, _of(everyone.uncounted, user), _of(everyone.barred, user), avoided)
+        following = everyone.following[at(user)]
+        marked, found, highest, hubs = score_candidates(tables, screen, scratch, viewer, following, floor)
+        kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
+        marked, kept = search_hubs(tables, screen, scratch, user, avoided, marked, kept, hubs, top, floor)
+        clear(scratch, marked)
+        copy_out(scratch, kept, rows, row)
+        row += kept
+        rows.offsets[at(user - start + 1)] = row
+    return row

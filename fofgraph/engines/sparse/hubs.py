@@ -16,15 +16,16 @@ from fofgraph.engines.sparse.layout import (
     HUBS,
     UNSUGGESTABLE,
     Scratch,
+    Screen,
     Tables,
     count_key,
+    follows_of,
     mark,
+    passes,
     tag,
 )
 from fofgraph.engines.sparse.selecting import sort_best
 from fofgraph.graph.graph import Network
-
-NO_HUBS = np.empty(0, np.int64)
 
 
 def choose_hubs(network: Network) -> NDArray[np.int64]:
@@ -36,9 +37,23 @@ def choose_hubs(network: Network) -> NDArray[np.int64]:
     return busiest[np.argsort(lengths[busiest])]
 
 
+def note_hubs(tables: Tables, scratch: Scratch) -> None:
+    for bit, hub in enumerate(tables.hubs.tolist(), COUNT_BITS):
+        scratch.cells[tables.followed[tables.bounds[hub] : tables.bounds[hub + 1]]] |= 1 << bit
+
+
 @inlined
 def search_hubs(
-    tables: Tables, scratch: Scratch, marked: int, kept: int, hubs: int, top: int, floor: int
+    tables: Tables,
+    screen: Screen,
+    scratch: Scratch,
+    user: int,
+    avoided: NDArray[np.int32],
+    marked: int,
+    kept: int,
+    hubs: int,
+    top: int,
+    floor: int,
 ) -> tuple[int, int]:
     """Lets in those whom only `hubs` follow and who beat the `kept` best. Returns `marked` and `kept`."""
     bar = scratch.keys[at(top - 1)] if kept == top else count_key(tables, floor - 1, 0)
@@ -51,14 +66,15 @@ def search_hubs(
         most = count_bits(unwalked)
         hub = tables.hubs[at(lowest_bit(unwalked) - COUNT_BITS)]
         unwalked &= unwalked - 1
-        for i in range(tables.offsets[at(hub)], tables.offsets[at(hub + 1)]):
-            candidate = tables.followed[at(i)]
+        followed, start, end = follows_of(tables, hub)
+        for i in range(start, end):
+            candidate = followed[at(i)]
             if count_key(tables, most, candidate) <= bar:
                 break  # lists ascend, so the rest would lose the tie too
             cell = scratch.cells[candidate]
             count = count_bits(cell & hubs)
             key = count_key(tables, count, candidate)
-            if key > bar and not cell & (UNSUGGESTABLE | COUNT):
+            if key > bar and not cell & (UNSUGGESTABLE | COUNT) and passes(screen, user, avoided, candidate):
                 marked = mark(scratch, marked, candidate)
                 scratch.keys[at(size)], scratch.tags[at(size)] = key, tag(candidate, count)
                 size += 1

@@ -1,72 +1,80 @@
-"""Ranks one user after another: exclude, accumulate, score, select. No path is ever stored."""
+"""The steps of ranking one user: exclude, accumulate, screen, score. No path is ever stored."""
 
 from typing import Any
 
 import numpy as np
 
-from fofgraph.base.compiling import at, entry_point, inlined
-from fofgraph.engines.sparse.hubs import search_hubs
+from fofgraph.base.compiling import at, inlined
 from fofgraph.engines.sparse.instructions import LANES, count_bits, prefetch
-from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Rows, Scratch, Tables, count_key, mark, tag
-from fofgraph.engines.sparse.selecting import shortlist, sort_best
+from fofgraph.engines.sparse.layout import (
+    COUNT,
+    COUNT_BITS,
+    Rows,
+    Scratch,
+    Screen,
+    Tables,
+    count_key,
+    follows_of,
+    mark,
+    passes,
+    tag,
+)
+from fofgraph.graph.eligibility import Viewer
 from fofgraph.graph.ranking import Ranking
 
 
 def limits(ranking: Ranking, users: int) -> tuple[int, int]:
-    """The `top` and `floor` for `rank`, as plain ints: any other type would be compiled anew."""
+    """The kernel's `top` and `floor`, as plain ints: any other type would be compiled anew."""
     return int(ranking.top or users), int(ranking.min_mutuals or 1)
 
 
-@entry_point
-def rank(tables: Tables, scratch: Scratch, rows: Rows, start: int, top: int, floor: int) -> int:
-    """Fills `rows` for the users from `start` on, with candidates of at least `floor` mutuals."""
-    row, stop = 0, start + len(rows.offsets) - 1
-    for user in range(start, stop):
-        if user + 1 < stop:
-            _prefetch_lists(tables, scratch, user + 1)
-        excluded, mutuals, hubs = _exclude(tables, scratch, user)
-        found = _accumulate(tables, scratch, excluded, mutuals) - excluded
-        _collect(tables, scratch, user, excluded, found)
-        highest = _score(tables, scratch, excluded, found, hubs, floor)
-        kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
-        marked, kept = search_hubs(tables, scratch, excluded, kept, hubs, top, floor)
-        _clear(scratch, marked)
-        _copy_out(scratch, kept, rows, row)
-        row += kept
-        rows.offsets[at(user - start + 1)] = row
-    return row
+@inlined
+def score_candidates(
+    tables: Tables, screen: Screen, scratch: Scratch, viewer: Viewer, following: int, floor: int
+) -> tuple[int, int, int, int]:
+    """Leaves a key and a tag for each account that is reached, and the excluded accounts marked.
+
+    Returns how many are marked, how many were reached, the highest key, and the bits of the hubs that count.
+    """
+    excluded, mutuals, hubs = _exclude(tables, scratch, viewer)
+    found = _accumulate(tables, scratch, excluded, mutuals) - excluded
+    _collect(tables, scratch, following, excluded, found)
+    if len(screen.unsuggestable) or len(screen.same) or len(viewer.avoided):
+        _screen(screen, scratch, viewer, excluded, found)
+    return excluded, found, _score(tables, scratch, excluded, found, hubs, floor), hubs
 
 
 @inlined
-def _prefetch_lists(tables: Tables, scratch: Scratch, user: int) -> None:
-    """Lists lie all over memory, so the next user's are fetched while this one's are walked."""
-    for i in range(tables.offsets[at(user)], tables.offsets[at(user + 1)]):
-        account = tables.followed[at(i)]
-        prefetch(scratch.cells, account)
-        for ahead in range(0, 64, 16):
-            prefetch(tables.followed, tables.offsets[account] + ahead)
+def prefetch_list(tables: Tables, scratch: Scratch, account: Any) -> None:
+    """Lists lie all over memory, so they are fetched while others are walked."""
+    prefetch(scratch.cells, account)
+    followed, start, _ = follows_of(tables, account)
+    for ahead in range(0, 64, 16):
+        prefetch(followed, start + ahead)
 
 
 @inlined
-def _exclude(tables: Tables, scratch: Scratch, user: int) -> tuple[int, int, int]:
+def _exclude(tables: Tables, scratch: Scratch, viewer: Viewer) -> tuple[int, int, int]:
     """Marks everyone whom the user may not be suggested, so that the walk never takes them for new.
 
     Returns how many they are, how many lists there are to walk, and the bits of the hubs that count.
     """
     marked = mutuals = hubs = 0
-    for i in range(tables.block_offsets[at(user)], tables.block_offsets[at(user + 1)]):
-        marked = mark(scratch, marked, tables.blocked[at(i)])
-    for i in range(tables.offsets[at(user)], tables.offsets[at(user + 1)]):
-        account = tables.followed[at(i)]
-        blocked = scratch.cells[account] & COUNT
+    for account in viewer.uncounted:
         marked = mark(scratch, marked, account)
-        if not blocked and not tables.private[account]:
-            hubs |= 1 << tables.hub_numbers[account]
+    for account in viewer.followed:
+        uncounted = scratch.cells[at(account)] & COUNT
+        marked = mark(scratch, marked, account)
+        if not uncounted and not tables.silent[at(account)]:
+            hub = tables.hub_numbers[at(account)] if len(tables.hub_numbers) else 0
+            hubs |= 1 << hub
             scratch.mutuals[at(mutuals)] = account
-            mutuals += tables.hub_numbers[account] == 0
-    for i in range(tables.dismissal_offsets[at(user)], tables.dismissal_offsets[at(user + 1)]):
-        marked = mark(scratch, marked, tables.dismissed[at(i)])
-    return mark(scratch, marked, user), mutuals, hubs >> 1 << COUNT_BITS
+            mutuals += hub == 0
+    for account in viewer.barred:
+        marked = mark(scratch, marked, account)
+    if viewer.number >= 0:
+        marked = mark(scratch, marked, viewer.number)
+    return marked, mutuals, hubs >> 1 << COUNT_BITS
 
 
 @inlined
@@ -75,8 +83,9 @@ def _accumulate(tables: Tables, scratch: Scratch, marked: int, mutuals: int) -> 
     for m in range(mutuals):
         mutual = scratch.mutuals[at(m)]
         weight = tables.weights[mutual] if len(tables.weights) else 0
-        for i in range(tables.offsets[mutual], tables.offsets[at(mutual + 1)]):
-            candidate = tables.followed[at(i)]
+        followed, start, end = follows_of(tables, mutual)
+        for i in range(start, end):
+            candidate = followed[at(i)]
             marked = mark(scratch, marked, candidate)
             if weight:
                 scratch.sums[candidate] += weight
@@ -84,7 +93,14 @@ def _accumulate(tables: Tables, scratch: Scratch, marked: int, mutuals: int) -> 
 
 
 @inlined
-def _collect(tables: Tables, scratch: Scratch, user: int, first: int, found: int) -> None:
+def _screen(screen: Screen, scratch: Scratch, viewer: Viewer, first: int, found: int) -> None:
+    for i in range(found):
+        failed = not passes(screen, viewer.number, viewer.avoided, scratch.marked[at(first + i)])
+        scratch.tags[at(i)] |= np.int64(failed) << 63  # UNSUGGESTABLE
+
+
+@inlined
+def _collect(tables: Tables, scratch: Scratch, following: int, first: int, found: int) -> None:
     """Moves the candidates' cells to `tags`, side by side, and any score but the count to `keys`."""
     for i in range(found):
         candidate = scratch.marked[at(first + i)]
@@ -94,7 +110,7 @@ def _collect(tables: Tables, scratch: Scratch, user: int, first: int, found: int
             scratch.keys[at(i)] = scratch.sums[candidate]
             scratch.sums[candidate] = 0
         elif len(tables.followers):
-            either = tables.following[at(user)] + tables.followers[candidate] - (cell & COUNT)
+            either = following + tables.followers[candidate] - (cell & COUNT)
             # Positive floats are in the same order as their bits.
             scratch.keys[at(i)] = np.float64((cell & COUNT) / either).view(np.int64)
 
@@ -118,7 +134,7 @@ def _score(tables: Tables, scratch: Scratch, first: int, found: int, hubs: int, 
 
 
 @inlined
-def _clear(scratch: Scratch, marked: int) -> None:
+def clear(scratch: Scratch, marked: int) -> None:
     for i in range(marked):
         account = scratch.marked[at(i)]
         scratch.cells[account] &= ~COUNT
@@ -127,7 +143,7 @@ def _clear(scratch: Scratch, marked: int) -> None:
 
 
 @inlined
-def _copy_out(scratch: Scratch, kept: int, rows: Rows, row: int) -> None:
+def copy_out(scratch: Scratch, kept: int, rows: Rows, row: int) -> None:
     for i in range(kept):
         rows.candidates[at(row + i)] = scratch.tags[at(i)] >> COUNT_BITS
         rows.mutuals[at(row + i)] = scratch.tags[at(i)] & COUNT

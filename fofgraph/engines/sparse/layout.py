@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from fofgraph.base.compiling import at, frozen, inlined
 from fofgraph.engines.sparse.instructions import LANES
 from fofgraph.errors import UsageError
-from fofgraph.graph.graph import Network
-from fofgraph.graph.links import Links
-from fofgraph.graph.scores import FORMULA_SCORES, ONE, WEIGHTED_SCORES, Score, mutual_weights
+from fofgraph.graph.eligibility import Eligibility
+from fofgraph.graph.live.overlay import LiveLinks
+from fofgraph.graph.scores import FORMULA_SCORES, ONE, WEIGHTED_SCORES, Score
+from fofgraph.graph.values import GROUP
 
 # What is known of a candidate is in one 64-bit cell, so it costs one cache miss. From the lowest bit:
 # its mutuals so far, a bit for each hub that follows it, and the sign if it is suggested to nobody.
@@ -21,39 +22,61 @@ UNSUGGESTABLE = -(2**63)
 
 
 class Tables(NamedTuple):
-    """What every thread reads."""
+    """What every thread reads. The first four are those of `LiveLinks`."""
 
-    offsets: NDArray[np.int64]
+    bounds: NDArray[np.int64]
+    stride: int
     followed: NDArray[np.uint32]
-    block_offsets: NDArray[np.int64]
-    blocked: NDArray[np.uint32]
-    dismissal_offsets: NDArray[np.int64]
-    dismissed: NDArray[np.uint32]
-    private: NDArray[np.bool_]
-    following: NDArray[np.int32]
+    moved: NDArray[np.uint32]
+    users: int
+    silent: NDArray[np.bool_]
     followers: NDArray[np.int32]  # empty unless the score is jaccard
     weights: NDArray[np.int64]  # empty unless the score is weighted
     hubs: NDArray[np.int64]  # the shortest list first
-    hub_numbers: NDArray[np.uint8]  # each account's place in `hubs`, from 1, or 0
+    hub_numbers: NDArray[np.uint8]  # each account's place in `hubs`, from 1, or 0; empty without hubs
 
     @classmethod
-    def of(cls, network: Network, score: Score, hubs: NDArray[np.int64]) -> Tables:
+    def of(
+        cls, follows: LiveLinks, eligibility: Eligibility, score: Score, weights: Any, hubs: Any = ()
+    ) -> Tables:
         if score not in FORMULA_SCORES:
-            raise UsageError(f"The sparse engine has no score {score!r}; use {', '.join(FORMULA_SCORES)}.")
-        weighted = score in WEIGHTED_SCORES
-        hub_numbers = np.zeros(network.users, np.uint8)
-        hub_numbers[hubs] = np.arange(1, len(hubs) + 1)
+            raise UsageError(
+                f"The sparse engine has no score {score!r}; use {', '.join(FORMULA_SCORES)}.",
+                code="unknown_score",
+            )
+        graph = eligibility.graph
+        hub_numbers = np.zeros(graph.users if len(hubs) else 0, np.uint8)
+        hub_numbers[list(hubs)] = np.arange(1, len(hubs) + 1)
         return cls(
-            *_lists(network.follows),
-            *_lists(network.blocked),
-            *_lists(network.dismissals),
-            frozen(network.private, np.bool_),
-            frozen(network.following, np.int32),
-            frozen(network.followers if score == "jaccard" else (), np.int32),
-            frozen(mutual_weights(score, network.following, network.followers) if weighted else (), np.int64),
+            frozen(follows.bounds, np.int64),
+            follows.stride,
+            accounts(follows.targets),
+            accounts(follows.moved),
+            graph.users,
+            frozen(eligibility.silent, np.bool_),
+            frozen(graph.followers if score == "jaccard" else (), np.int32),
+            frozen(weights, np.int64),
             frozen(hubs, np.int64),
             frozen(hub_numbers, np.uint8),
         )
+
+
+class Screen(NamedTuple):
+    """What rules out a candidate by what it is, rather than by its links to the user."""
+
+    unsuggestable: NDArray[np.bool_]  # empty if nobody is, or if the cells' signs say who
+    types: NDArray[np.uint8]  # these two are those of the profiles
+    cells: NDArray[np.int64]
+    same: NDArray[np.int64]  # the rows of the columns that have to be equal; -1 for one that is not there
+    group: int  # likewise
+
+    @classmethod
+    def of(cls, eligibility: Eligibility, unsuggestable: Any = ()) -> Screen:
+        profiles = eligibility.graph.profiles
+        wanted = (GROUP, *eligibility.filters.same)
+        group, *same = (profiles.columns.index(name) if name in profiles.columns else -1 for name in wanted)
+        types, cells = frozen(profiles.types, np.uint8), frozen(profiles.cells, np.int64)
+        return cls(frozen(unsuggestable, np.bool_), types, cells, frozen(same, np.int64), group)
 
 
 class Scratch(NamedTuple):
@@ -68,16 +91,11 @@ class Scratch(NamedTuple):
     spare: NDArray[np.int64]  # for sorting
 
     @classmethod
-    def of(cls, tables: Tables, unsuggestable: NDArray[np.bool_]) -> Scratch:
-        cells = np.zeros(len(unsuggestable), np.int64)
-        cells[unsuggestable] = UNSUGGESTABLE
-        for bit, hub in enumerate(tables.hubs.tolist(), COUNT_BITS):
-            cells[tables.followed[tables.offsets[hub] : tables.offsets[hub + 1]]] |= 1 << bit
-        room = len(cells) + 2 * LANES  # vectors reach past the last value
+    def room_for(cls, users: int, score: Score) -> Scratch:
+        room = users + 2 * LANES  # vectors reach past the last value
         marked, mutuals = np.empty((2, room), np.uint32)
-        return cls(
-            cells, np.zeros(len(tables.weights), np.int64), marked, mutuals, *np.empty((3, room), np.int64)
-        )
+        sums = np.zeros(users if score in WEIGHTED_SCORES else 0, np.int64)
+        return cls(np.zeros(users, np.int64), sums, marked, mutuals, *np.empty((3, room), np.int64))
 
 
 class Rows(NamedTuple):
@@ -99,8 +117,43 @@ class Rows(NamedTuple):
         return self.keys[:rows].view(np.float64) if score == "jaccard" else self.keys[:rows] / ONE
 
 
-def _lists(links: Links) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-    return frozen(links.offsets, np.int64), frozen(links.targets, np.int32).view(np.uint32)
+def accounts(numbers: Any) -> NDArray[np.uint32]:
+    return frozen(numbers, np.int32).view(np.uint32)
+
+
+@inlined
+def follows_of(tables: Tables, account: Any) -> tuple[NDArray[np.uint32], int, int]:
+    """The array that has the account's list, and where that starts and ends."""
+    place = at(np.int64(account) * tables.stride)
+    start, end, fixed = tables.bounds[place], tables.bounds[place + at(1)], len(tables.followed)
+    if start < fixed:
+        return tables.followed, start, end
+    return tables.moved, start - fixed, end - fixed
+
+
+@inlined
+def passes(screen: Screen, user: int, avoided: NDArray[np.int32], candidate: Any) -> bool:
+    if len(screen.unsuggestable) and screen.unsuggestable[at(candidate)]:
+        return False
+    for row in screen.same:
+        if row < 0 or user < 0 or screen.cells[at(row), at(candidate)] != screen.cells[at(row), at(user)]:
+            return False
+        if not 0 != screen.types[at(row), at(user)] == screen.types[at(row), at(candidate)]:
+            return False
+    if len(avoided) and screen.group >= 0:
+        group = screen.cells[at(screen.group), at(candidate)]
+        place = count_up_to(avoided, group)
+        return place == 0 or avoided[at(place - 1)] != group
+    return True
+
+
+@inlined
+def count_up_to(ascending: NDArray[np.int32], value: Any) -> int:
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if ascending[at(middle)] <= value else (low, middle)
+    return low
 
 
 @inlined
@@ -118,7 +171,7 @@ def mark(scratch: Scratch, marked: int, account: Any) -> Any:
 @inlined
 def count_key(tables: Tables, count: Any, candidate: Any) -> Any:
     """The key for the common score. It breaks ties too, so no two candidates share one."""
-    return count * len(tables.private) - np.int64(candidate)
+    return count * tables.users - np.int64(candidate)
 
 
 @inlined

@@ -1,60 +1,191 @@
-"""Suggestions for one user at a time, with the mutuals to name."""
+"""Suggestions for one user at a time from a live graph, with the mutuals to name."""
 
 from collections import defaultdict
-from dataclasses import fields
+from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import Any
 
-from fofgraph.engines.sparse.hubs import NO_HUBS
-from fofgraph.engines.sparse.kernel import limits, rank
-from fofgraph.engines.sparse.layout import Rows, Scratch, Tables
-from fofgraph.engines.sparse.naming import NAMES_PER_ROW, Namer
-from fofgraph.errors import UsageError
-from fofgraph.graph.graph import Graph, Network
+import numpy as np
+from numpy.typing import NDArray
+
+from fofgraph.base.compiling import at, entry_point, frozen, inlined
+from fofgraph.engines.sparse.kernel import clear, copy_out, limits, prefetch_list, score_candidates
+from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Rows, Scratch, Screen, Tables, count_up_to
+from fofgraph.engines.sparse.naming import NAMES_PER_ROW, find_mutuals, spell
+from fofgraph.engines.sparse.selecting import shortlist, sort_best
+from fofgraph.graph.eligibility import Eligibility, Viewer
+from fofgraph.graph.ids import split_ids
+from fofgraph.graph.live import LiveGraph
+from fofgraph.graph.live.overlay import Order
 from fofgraph.graph.ranking import Ranking, Suggestion
-from fofgraph.graph.scores import Score
+from fofgraph.graph.scores import WEIGHTED_SCORES, Score, mutual_weights
 
 
-class _Buffers(NamedTuple):
+@dataclass
+class _Buffers:
     """What one call needs to itself."""
 
-    tables: Tables
     scratch: Scratch
     rows: Rows
-    namer: Namer
+    named: NDArray[np.int32]  # for each row, the candidate and its first mutuals
+    text: NDArray[np.uint8]  # their ids
+    weights: NDArray[np.int64]  # by account; set for those whom the user follows
+    made_for: tuple[object, ...] = ()
+    tables: Any = None
+    screen: Any = None
+
+    @classmethod
+    def room_for(cls, users: int, score: Score) -> _Buffers:
+        named, weights = np.empty((users, NAMES_PER_ROW), np.int32), np.zeros(users, np.int64)
+        scratch, rows = Scratch.room_for(users, score), Rows.room_for(1, users, score)
+        return cls(scratch, rows, named, np.empty(4096, np.uint8), weights[: len(scratch.sums)])
 
 
 class Suggester:
-    """Answers from a graph that stays open. Any thread may call it, and it keeps no hold on the `Graph`."""
+    """Any thread may call it while it holds the graph's lock."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._network = Network(**{field.name: getattr(graph, field.name) for field in fields(Network)})
-        self._ids = graph.ids
-        self._users = graph.users
-        self._tables: dict[Score, Tables] = {}
+    def __init__(self, graph: LiveGraph) -> None:
+        self._graph = graph
+        self._ids = frozen(graph.base.ids.text, np.uint8), frozen(graph.base.ids.offsets, np.int64)
         self._idle: dict[Score, list[_Buffers]] = defaultdict(list)
 
-    def suggest(self, user: int, ranking: Ranking) -> list[Suggestion]:
-        if not 0 <= user < self._users:
-            raise UsageError(f"The graph has no user number {user}.")
-        tables, scratch, rows, namer = buffers = self._take(ranking.score)
-        size = rank(tables, scratch, rows, int(user), *limits(ranking, self._users))
-        names = namer.names(tables, scratch, rows) if size else []
-        scores, mutuals = rows.scores(size, ranking.score).tolist(), rows.mutuals[:size].tolist()
+    def suggest(
+        self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking, user: str | None
+    ) -> list[Suggestion]:
+        """`user` is what the rows call the viewer."""
+        buffers, ids = self._take(ranking.score, eligibility), self._graph.ids
+        while (length := self._rank(buffers, viewer, eligibility, ranking, buffers.named)) > len(
+            buffers.text
+        ):
+            buffers.text = np.empty(2 * length, np.uint8)
+        size = buffers.rows.offsets.item(1)
+        names = split_ids(buffers.text.data[:length])
+        if len(ids) > ids.first:
+            named = buffers.named[:size].ravel()
+            for place in (named >= ids.first).nonzero()[0].tolist():
+                names[place] = ids[named.item(place)]
+        scores, mutuals = (
+            buffers.rows.scores(size, ranking.score).tolist(),
+            buffers.rows.mutuals[:size].tolist(),
+        )
         self._idle[ranking.score].append(buffers)  # not after an interruption, which may have left marks
-        name, make = self._ids[user], tuple.__new__  # `Suggestion(...)` would take twice as long
+        make = tuple.__new__  # `Suggestion(...)` would take twice as long
         by_row = zip(*[iter(names)] * NAMES_PER_ROW, strict=False)
         return [
-            make(Suggestion, (name, place, named[0], score, common, named[1 : 1 + common], False))
+            make(Suggestion, (user, place, named[0], score, common, named[1 : 1 + common], False))
             for place, named, score, common in zip(count(1), by_row, scores, mutuals)
         ]
 
-    def _take(self, score: Score) -> _Buffers:
+    def rank(
+        self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The candidates' numbers and scores, which spares spelling out a long list."""
+        buffers = self._take(ranking.score, eligibility)
+        self._rank(buffers, viewer, eligibility, ranking, buffers.named[:0])
+        size = buffers.rows.offsets.item(1)
+        ranked = buffers.rows.candidates[:size].copy(), buffers.rows.scores(size, ranking.score).copy()
+        self._idle[ranking.score].append(buffers)
+        return ranked
+
+    def _rank(
+        self,
+        buffers: _Buffers,
+        viewer: Viewer,
+        eligibility: Eligibility,
+        ranking: Ranking,
+        named: NDArray[np.int32],
+    ) -> int:
+        graph, followed = self._graph, viewer.followed
+        if ranking.score in WEIGHTED_SCORES:
+            buffers.weights[followed] = mutual_weights(ranking.score, *eligibility.degrees(viewer, followed))
+        # One compiled signature has to serve, and arrays that can be written to would make another.
+        lists = [frozen(each, np.int32) if each.flags.writeable else each for each in viewer[1:]]  # type: ignore[attr-defined]
+        return _suggest(
+            buffers.tables,
+            buffers.screen,
+            buffers.scratch,
+            buffers.rows,
+            graph.ids.order(),
+            (named, *self._ids, buffers.text),
+            int(viewer.number),
+            *lists,
+            *limits(ranking, graph.users),
+        )
+
+    def _take(self, score: Score, eligibility: Eligibility) -> _Buffers:
+        graph = self._graph
         try:
-            return self._idle[score].pop()
+            buffers = self._idle[score].pop()
         except IndexError:
-            if score not in self._tables:
-                self._tables[score] = Tables.of(self._network, score, NO_HUBS)
-            tables = self._tables[score]
-            scratch = Scratch.of(tables, self._network.unsuggestable)
-            return _Buffers(tables, scratch, Rows.room_for(1, self._users, score), Namer(self._ids))
+            buffers = None
+        if buffers is None or len(buffers.named) < graph.users:
+            buffers = _Buffers.room_for(len(graph.following) + 1024, score)
+        if buffers.made_for != (state := (eligibility, graph.version)):
+            buffers.tables = Tables.of(graph.follows, eligibility, score, buffers.weights)
+            buffers.screen = Screen.of(
+                eligibility, eligibility.unsuggestable if eligibility.any_unsuggestable else ()
+            )
+            buffers.made_for = state
+        return buffers
+
+
+@entry_point
+def _suggest(
+    tables: Tables,
+    screen: Screen,
+    scratch: Scratch,
+    rows: Rows,
+    order: Order,
+    naming: Any,
+    user: int,
+    *asked: Any,
+) -> int:
+    """Fills `rows`, and spells their ids if `named` has room. Returns the room that the ids need."""
+    (named, letters, offsets, text), (followed, uncounted, barred, avoided, top, floor) = naming, asked
+    for account in followed[:64]:
+        prefetch_list(tables, scratch, account)
+    viewer = Viewer(user, followed, uncounted, barred, avoided)
+    marked, found, highest, _ = score_candidates(tables, screen, scratch, viewer, len(followed), floor)
+    clear(scratch, marked)
+    if len(order.ranks):
+        kept = _best_with_newcomers(tables, scratch, order, found, top, highest)
+    else:
+        kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
+    copy_out(scratch, kept, rows, 0)
+    rows.offsets[1] = kept
+    if not len(named):
+        return 0
+    find_mutuals(tables, scratch, rows, named)
+    return spell(named, kept, letters, offsets, text)
+
+
+@inlined
+def _best_with_newcomers(
+    tables: Tables, scratch: Scratch, order: Order, found: int, top: int, highest: int
+) -> int:
+    """Selects as ever, but breaks ties by place in id order, which a newcomer's number does not give."""
+    first = tables.users - len(order.ranks)
+    keys, tags = scratch.keys, scratch.tags
+    if len(tables.weights) + len(tables.followers) == 0:  # these keys break ties too
+        for i in range(found):
+            candidate = tags[at(i)] >> COUNT_BITS
+            if candidate >= first and keys[at(i)]:
+                keys[at(i)] += candidate - order.places[at(order.ranks[at(candidate - first)])]
+                highest = max(highest, keys[at(i)])
+    size = shortlist(scratch, found, top, highest)
+    for i in range(size):  # a tag is now the position and the number, and the count waits in the cell
+        candidate = tags[at(i)] >> COUNT_BITS
+        scratch.cells[at(candidate)] = tags[at(i)] & COUNT
+        scratch.marked[at(i)] = candidate
+        if candidate < first:
+            position = candidate + count_up_to(order.places, candidate)
+        else:
+            rank = order.ranks[at(candidate - first)]
+            position = np.int64(order.places[at(rank)]) + rank
+        tags[at(i)] = position << COUNT_BITS | candidate
+    kept = sort_best(scratch, size, top)
+    for i in range(kept):
+        candidate = tags[at(i)] & COUNT
+        tags[at(i)] = candidate << COUNT_BITS | scratch.cells[at(candidate)]
+    clear(scratch, size)
+    return kept

@@ -1,5 +1,6 @@
 """Turns a table of ids into a graph: numbers the users, and drops repeats and self-links."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
@@ -8,12 +9,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fofgraph.errors import InputError
+from fofgraph.graph.build.ordering import WIDE_INTEGERS, id_ranks
+from fofgraph.graph.build.ordering import in_id_order as in_id_order
+from fofgraph.graph.build.profiles import build_profiles
+from fofgraph.graph.erasure import in_any_case
 from fofgraph.graph.graph import FLAG_KINDS, NO_TIME, PAIR_KINDS, Graph, Kind
-from fofgraph.graph.ids import MAX_USERS, WHOLE_NUMBER, Ids
+from fofgraph.graph.ids import MAX_USERS, Ids
 from fofgraph.graph.links import Links, Numbers, pack, run_starts
 
 # By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
-# Ids are text, or UInt32 where all are whole numbers, or the codes of a `Coding`.
+# For `avoid`, `target` is a group, as text. For `profile`, the column `profile` is a struct or JSON text.
+# Ids are text, or integers where all are whole numbers, or the codes of a `Coding`.
 Tables = dict[Kind, pl.DataFrame]
 
 _Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
@@ -28,20 +34,6 @@ class Coding(NamedTuple):
 class Dropped:
     repeats: int
     self_follows: int
-
-
-def in_id_order(distinct: pl.Series) -> pl.Series:
-    return distinct.gather(_id_ranks(distinct)).alias("id")
-
-
-def _id_ranks(ids: pl.Series) -> pl.Series:
-    # As a struct, the ids are copied side by side first, which halves the time of the sort.
-    ranks = ids.to_frame().select(pl.struct(pl.all()).arg_sort()).to_series()
-    whole = ids.str.contains(f"^(?:{WHOLE_NUMBER})$")
-    if not whole.any():
-        return ranks
-    digits = np.where(whole.to_numpy(), ids.str.len_bytes().to_numpy(), np.iinfo(np.uint32).max)
-    return ranks.gather(np.argsort(digits[ranks.to_numpy()], kind="stable"))
 
 
 def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
@@ -65,6 +57,8 @@ def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
 
 def _number_sparse(columns: list[pl.Series]) -> _Numbered:
     used = pl.concat(column.unique() for column in columns).unique().sort()
+    negative = used.filter(used < 0)  # which are no whole numbers, and so are ordered as text
+    used = pl.concat([used.slice(len(negative)), negative.gather(negative.cast(pl.String).arg_sort())])
     numbers = pl.int_range(len(used), dtype=pl.Int32, eager=True)
     return used.cast(pl.String), [column.replace_strict(used, numbers).to_numpy() for column in columns]
 
@@ -75,7 +69,7 @@ def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _N
     names = names.gather(used)
     if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
         names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
-    ranks = _id_ranks(names)
+    ranks = id_ranks(names)
     ordered = names.gather(ranks)
     first = ordered.ne_missing(ordered.shift())
     numbers[used[ranks.to_numpy()]] = first.cum_sum().to_numpy() - 1
@@ -91,6 +85,8 @@ def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
             if size <= 2**20 + 2 * sum(map(len, columns))
             else _number_sparse(columns)
         )
+    if all(column.dtype.is_integer() and column.dtype not in WIDE_INTEGERS for column in columns):
+        return _number_sparse([column.cast(pl.Int64) for column in columns])
     texts = [column.cast(pl.String) for column in columns]
     distinct = pl.concat([pl.Series(dtype=pl.String), *(text.unique() for text in texts)]).unique()
     enum = pl.Enum(distinct)
@@ -117,17 +113,27 @@ def link_follows(
 
 
 def build_graph(
-    tables: Tables, *, undirected: bool, fold_case: bool, coding: Coding | None = None
+    tables: Tables,
+    *,
+    undirected: bool,
+    fold_case: bool,
+    coding: Coding | None = None,
+    erased: Iterable[str] = (),
 ) -> tuple[Graph, Dropped]:
     """The graph of validated tables. `fold_case` makes one user of ids that differ only by case."""
-    places = [(kind, name) for kind in tables for name in ("source", "target") if name in tables[kind]]
+    places = [(kind, "source") for kind in tables] + [
+        (kind, "target") for kind in PAIR_KINDS if kind in tables
+    ]
     given = [tables[kind][name] for kind, name in places]
     ordered, columns = (
         _number_users(given, fold_case) if coding is None else _number_names(given, coding, fold_case)
     )
     users, numbered = len(ordered), dict(zip(places, columns, strict=True))
     if users > MAX_USERS:
-        raise InputError(f"The input has {users:,} users, and the limit is {MAX_USERS:,}; load a part of it.")
+        raise InputError(
+            f"The input has {users:,} users, and the limit is {MAX_USERS:,}; load a part of it.",
+            code="too_many_users",
+        )
 
     def numbers(kind: Kind, column: str) -> NDArray[np.int32]:
         return numbered.get((kind, column), np.empty(0, np.int32))
@@ -144,6 +150,15 @@ def build_graph(
     links["follow"], times = link_follows(sources, targets, times, users, undirected)
 
     ids = Ids.from_series(ordered)
-    graph = Graph.of(ids, links, flags, times=times, undirected=undirected, fold_case=fold_case)
+    graph = Graph.of(
+        ids,
+        links,
+        flags,
+        times=times,
+        profiles=build_profiles(tables, numbers("profile", "source"), numbers("avoid", "source"), users),
+        undirected=undirected,
+        fold_case=fold_case,
+        erased=in_any_case(set(erased)) if fold_case else frozenset(erased),
+    )
     self_follows = int(np.count_nonzero(sources == targets))
     return graph, Dropped(len(sources) - self_follows - len(graph.follows) // (1 + undirected), self_follows)
