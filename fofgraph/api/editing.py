@@ -1,42 +1,72 @@
-"""Adding and removing follows, exclusions and users."""
+"""Edits. Whatever form they come in, they reach the store as batches of events."""
 
+import os
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from itertools import batched, count
+from typing import Any
 
-from fofgraph.api.loading import as_store
-from fofgraph.api.names import Directory, Name, as_id
-from fofgraph.api.sources import as_neo4j
-from fofgraph.errors import InputError, UsageError
-from fofgraph.graph.edits import Action, Edit, graph_from_rows
-from fofgraph.graph.graph import KINDS, PAIR_KINDS, Graph, Kind
-from fofgraph.readers import read_kind
-from fofgraph.readers.layout import RUINED_ID
+lazy from neo4j import Driver
+
+from fofgraph.api.sources import as_store
+from fofgraph.base.text import cited, counted
+from fofgraph.errors import FofgraphError, InputError, Option, UsageError
+from fofgraph.graph.events import Action, Event, checked_events
+from fofgraph.graph.graph import EXCLUSION_KINDS, KINDS, NO_TIME, PAIR_KINDS, TARGET_KINDS, Graph, Kind
+from fofgraph.graph.live.planning import as_stored
+from fofgraph.graph.sets import exclusion_rows
 from fofgraph.readers.options import Reading
-from fofgraph.stores.snapshot.store import SnapshotStore
-from fofgraph.stores.store import Settings, Store
+from fofgraph.recommender.names import Name, as_id
+from fofgraph.stores.store import Store
+lazy from fofgraph.api.streams import event_batches
+lazy from fofgraph.readers import read_kind
+lazy from fofgraph.readers.layout import RUINED_ID
 
-if TYPE_CHECKING:
-    from neo4j import Driver
+BATCH_SIZE = 10_000
+MAX_BATCH_SIZE = 1_000_000
+_UNKNOWN_KEPT = 100_000  # of a stream that may never end
+_IDS_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Change:
     """What an edit did. A friendship counts once."""
 
-    requested: int
-    changed: int  # the rest were so already
-    unknown: tuple[str, ...]  # ids that the store did not have, which `add` has now added
-    notes: tuple[str, ...]
+    requested: int = 0
+    changed: int = 0  # the rest were so already, or dropped
+    unknown: tuple[str, ...] = ()  # ids that the store did not have, which `add` has now added
+    notes: tuple[str, ...] = ()
+    dropped: int = 0  # events that named an erased user
+
+
+def apply(store: Store | Driver, events: Any, *, batch_size: int | None = None, **options: Any) -> Change:
+    """Applies events: mappings of `action`, `kind`, `source`, and where they apply `target`, `time` and `profile`.
+
+    A list is one batch, all or nothing. Any other iterable, a file of JSON Lines or a table, or "-" for standard
+    input, is a series of batches of 10,000; if it fails, the batches so far stand.
+    """
+    if batch_size is not None and not 1 <= batch_size <= MAX_BATCH_SIZE:
+        raise UsageError(
+            t"{Option('batch_size')} takes a number from 1 to {MAX_BATCH_SIZE:,}.", code="out_of_range"
+        )
+    if isinstance(events, str | os.PathLike):
+        batches = event_batches(events, batch_size or BATCH_SIZE, Reading(**options))
+    else:
+        events = [events] if isinstance(events, dict | Event) else events
+        size = batch_size or (max(len(events), 1) if isinstance(events, Sequence) else BATCH_SIZE)
+        parts = zip(count(1, size), batched(events, size, strict=False))
+        batches = (checked_events(part, range(first, first + len(part))) for first, part in parts)
+    return _commit(as_store(store), batches)
 
 
 def add(
     store: Store | Driver, kind: Kind, *names: Name, data: Any = None, exact: bool = False, **options: Any
 ) -> Change:
-    """Adds a follow, block or dismiss between two users, or makes one hidden or private.
+    """Adds a follow, block, dismiss or avoid, makes a user hidden or private, or lets an erased user back in.
 
-    For many at once, give `data` instead of names: whatever `read` takes, with its options.
-    A name in another case or with a leading @ means its user, unless `exact` is set.
+    For many at once, and for profiles, give `data` instead of names: whatever `read` takes, with its options.
+    An id in another case or with a leading @, or a name, means its user, unless `exact` is set.
     """
     return _edit(as_store(store), "add", kind, names, data, exact, Reading(**options))
 
@@ -44,8 +74,30 @@ def add(
 def remove(
     store: Store | Driver, kind: Kind, *names: Name, data: Any = None, exact: bool = False, **options: Any
 ) -> Change:
-    """Undoes `add`. The kind `user` needs the exact id, and erases all that fofgraph holds on them."""
-    return _edit(as_store(store), "remove", kind, names, data, exact or kind == "user", Reading(**options))
+    """Undoes `add`. The kind `user` needs the exact id, and erases all that fofgraph holds on them, for good."""
+    return _edit(as_store(store), "remove", kind, names, data, exact, Reading(**options))
+
+
+def _commit(store: Store, batches: Iterable[Sequence[Event]], notes: tuple[str, ...] = ()) -> Change:
+    requested = changed = dropped = 0
+    unknown: dict[str, None] = {}
+    try:
+        for batch in batches:
+            [outcome] = store.commit([batch])
+            requested, changed, dropped = (
+                requested + len(batch),
+                changed + outcome.changed,
+                dropped + outcome.dropped,
+            )
+            unknown |= dict.fromkeys(outcome.unknown if len(unknown) < _UNKNOWN_KEPT else ())
+            if any(event.kind == "user" and event.action == "remove" for event in batch):
+                notes += tuple(note for note in store.purge() if note not in notes)
+    except FofgraphError as error:
+        if requested:
+            store.progress.note(f"The first {counted(requested, 'event')} had been applied by then.")
+        error.facts["applied"] = requested
+        raise
+    return Change(requested, changed, tuple(unknown), notes, dropped)
 
 
 def _edit(
@@ -58,42 +110,95 @@ def _edit(
     reading: Reading,
 ) -> Change:
     if kind not in KINDS:
-        raise UsageError(f"There is no kind {kind!r}; choose from {', '.join(KINDS)}.")
-    if len(names) != (0 if data is not None else 2 if kind in PAIR_KINDS else 1):
-        ids = "two ids" if kind in PAIR_KINDS else "one id"
-        raise UsageError(f"`{action} {kind}` takes either {ids} or --from FILE.")
-    settings = store.settings()
-    notes: tuple[str, ...] = ()
-    if data is None:
-        change = _named(store, kind, names, settings, exact or reading.case == "keep", reading.undirected)
-    else:
-        case = "fold" if settings.fold_case else reading.case or "keep"
-        reading = replace(reading, undirected=settings.undirected or reading.undirected, case=case)
-        dataset = read_kind(kind, data, reading, store.progress)
-        change, notes = (
-            dataset.graph,
-            (*dataset.readings, *(dataset.summary()[-1:] if dataset.bad_rows else ())),
+        raise UsageError(f"There is no kind {kind!r}; choose from {', '.join(KINDS)}.", code="unknown_kind")
+    wanted = None if (action, kind) == ("add", "profile") else 1 + (kind in TARGET_KINDS)
+    if len(names) != (wanted if data is None else 0):
+        ids = "an id and a group" if kind == "avoid" else "two ids" if wanted == 2 else "one id"
+        raise UsageError(
+            t"`{action} {kind}` takes {f'either {ids} or ' * bool(wanted)}{Option('data')}.", code="wrong_ids"
         )
-    edited = store.edit(Edit(action, kind, change), settings)
-    each = 2 if kind == "follow" and change.undirected else 1
-    requested, changed = change.counts()[kind] // each, -(-edited.changed // each)
-    return Change(requested, changed, tuple(edited.unknown), notes + edited.leftovers)
-
-
-def _named(
-    store: Store, kind: Kind, names: tuple[Name, ...], settings: Settings, exact: bool, both_ways: bool
-) -> Graph:
-    if neo4j := as_neo4j(store):
-        directory = Directory.of_database(neo4j.database, settings.fold_case)
-    else:
-        stored = store.stored() if isinstance(store, SnapshotStore) else store.graph()
-        directory = Directory.of_graph(stored or graph_from_rows([]))
-    users = tuple(
-        directory.match(name, exact=exact, progress=store.progress) or as_id(name, settings.fold_case)
-        for name in names
+    if data is None:
+        event = _named(store, action, kind, names, exact or reading.case == "keep" or kind == "user")
+        mirrored = kind == "follow" and reading.undirected and not store.settings().undirected
+        change = _commit(
+            store, [[event, *[event._replace(source=event.target or "", target=event.source)] * mirrored]]
+        )
+        return replace(change, requested=1, changed=min(change.changed, 1))
+    settings, stated = store.settings(), reading.case
+    case = "fold" if settings.fold_case else stated or "keep"
+    reading = replace(
+        reading, undirected=settings.undirected or reading.undirected, directed=False, case=case
     )
-    if ruined := [user for user in users if re.match(RUINED_ID, user) and not directory.has(user)]:
-        raise InputError(f"The id {ruined[0]} has been ruined by a spreadsheet or a float; give it in full.")
-    if len(set(users)) < len(users):
-        raise UsageError(f"Nobody can {kind} themselves; give two different ids.")
-    return graph_from_rows([(kind, users)], undirected=settings.undirected or both_ways)
+    dataset = read_kind(
+        "user" if (action, kind) == ("remove", "profile") else kind, data, reading, store.progress
+    )
+    if not (exact or stated or settings.fold_case) and (
+        kind in EXCLUSION_KINDS or (action, kind) == ("remove", "user")
+    ):
+        _check_spelling(store, dataset.graph)
+    events = _events_in(dataset.graph, action, kind, both_ways=not settings.undirected)
+    notes = (*dataset.readings, *(dataset.summary()[-1:] if dataset.bad_rows else ()))
+    change = _commit(store, batched(events, BATCH_SIZE, strict=False), notes)
+    if kind == "follow" and dataset.graph.undirected and not settings.undirected:
+        return replace(change, requested=change.requested // 2, changed=-(-change.changed // 2))
+    return change
+
+
+def _named(store: Store, action: Action, kind: Kind, names: tuple[Name, ...], exact: bool) -> Event:
+    users = []
+    for name in map(as_id, names[: 1 + (kind in PAIR_KINDS)]):
+        if (user := store.match(name, exact)) is None and re.match(RUINED_ID, name):
+            message = f"The id {name} has been ruined by a spreadsheet or a float; give it in full."
+            raise InputError(message, code="ruined_id", user=name)
+        users.append(user or name)
+    if len(users) == 2 and users[0].lower() == users[1].lower():
+        fold_case = store.settings().fold_case
+        if as_stored(users[0], fold_case) == as_stored(users[1], fold_case):
+            raise UsageError(f"Nobody can {kind} themselves; give two different ids.", code="same_user")
+    return checked_events([(action, kind, *users, *names[len(users) :])])[0]
+
+
+def _check_spelling(store: Store, change: Graph) -> None:
+    """An exclusion or erasure of an id that the store has only in another case would protect nobody."""
+    try:
+        live = store.recommender().live
+    except FofgraphError as error:
+        if error.code == "no_graph":
+            return
+        raise
+    with live.lock:
+        strangers = (user for user in change.ids if live.ids.find(user) is None)
+        twins = [
+            (user, live.ids[number])
+            for user in strangers
+            for number in live.ids.spellings(user)[:1]
+            if as_stored(live.ids[number], fold_case=False) != user
+        ]
+    if twins:
+        shown = ", ".join(f"{cited(user)} (stored as {cited(stored)})" for user, stored in twins[:_IDS_NAMED])
+        more = f" and {len(twins) - _IDS_NAMED:,} more" * (len(twins) > _IDS_NAMED)
+        raise InputError(
+            t"The graph has {shown}{more} only in another case; spell them as they are stored, "
+            t"or give {Option('case', 'keep')} if they are other users.",
+            code="case_needed",
+            ids=[user for user, _ in twins],
+        )
+
+
+def _events_in(change: Graph, action: Action, kind: Kind, both_ways: bool) -> Iterator[Event]:
+    if kind in EXCLUSION_KINDS:
+        yield from (Event(action, *row) for row in exclusion_rows(change) if row[0] == kind)
+    elif kind == "follow":
+        ids, sources, targets = list(change.ids), change.follows.sources(), change.follows.targets
+        wanted = (sources < targets) | (both_ways or not change.undirected)
+        columns = [column[wanted] for column in (sources, targets, change.follow_times())]
+        for start in range(0, len(columns[0]), BATCH_SIZE):
+            for one, other, time in zip(
+                *(column[start : start + BATCH_SIZE].tolist() for column in columns), strict=True
+            ):
+                yield Event(action, kind, ids[one], ids[other], None if time == NO_TIME else time)
+    else:
+        for number, user in enumerate(change.ids):
+            # An empty cell deletes the value that the user had in that column.
+            profile = dict.fromkeys(change.profiles.columns) | change.profiles.of(number)
+            yield Event(action, kind, user, profile=profile if (action, kind) == ("add", "profile") else None)

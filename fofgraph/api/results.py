@@ -2,17 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
+lazy import pandas as pd
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+
+from fofgraph.base.text import shown
+from fofgraph.errors import worded
 from fofgraph.graph.ranking import Suggestion
-from fofgraph.graph.scores import Score
+from fofgraph.graph.values import NAME, Profile
 from fofgraph.output.destination import DATA_FORMATS, Destination, choose_format, opened
 from fofgraph.output.rows import Record, write_records
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
+from fofgraph.recommender.names import Name
+from fofgraph.recommender.request import Answer, Request
 
 ROWS_SHOWN = 30
 
@@ -48,26 +53,40 @@ def html_table(records: Sequence[Record], caption: str | None = None) -> str:
     return f"<table>{f'<caption>{escape(caption)}</caption>' if caption else ''}{''.join(rows)}</table>"
 
 
-def shown(value: Any) -> str:
-    """A cell as people read it."""
-    if isinstance(value, list | tuple):
-        return ", ".join(map(shown, value))
-    return (
-        "" if value is None else f"{value:.4g}" if isinstance(value, float) and value < 1000 else str(value)
-    )
+class Described(Suggestion):
+    """A suggestion from a graph with profiles."""
+
+    answer: Answer
+
+    @property
+    def profile(self) -> Profile:
+        """The candidate's name and the columns that were to be shown."""
+        return self.answer.profiles.get(self.candidate, {})
+
+    @property
+    def name(self) -> str | None:
+        return self.answer.value(self.candidate, NAME)  # type: ignore[no-any-return]
+
+    @property
+    def via_names(self) -> tuple[str | None, ...]:
+        return tuple(self.answer.value(mutual, NAME) for mutual in self.via)
 
 
 class Suggestions(Tabular, Sequence[Suggestion]):
     """One user's suggestions, best first. If there are none, `reason` says why."""
 
-    def __init__(
-        self, user: str, rows: list[Suggestion], score: Score, reason: str | None = None, fills: bool = False
-    ) -> None:
-        self.user = user
-        self.score = score
-        self.reason = reason
-        self._rows = rows
-        self._fills = fills
+    def __init__(self, answer: Answer, request: Request, follows: Sequence[Name] | None = None) -> None:
+        self.answer, self.request, self.follows = answer, request, follows
+        self.user, self.score = answer.user, request.ranking.score
+        self._rows = answer.rows
+        if answer.profiles:
+            self._rows = rows = [Described(*row) for row in answer.rows]
+            for row in rows:
+                row.answer = answer  # type: ignore[attr-defined]
+
+    @cached_property
+    def reason(self) -> str | None:
+        return (reason := self.answer.reason(self.request)) and worded(reason)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -93,27 +112,35 @@ class Suggestions(Tabular, Sequence[Suggestion]):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """`filled` is among them only if filling was asked for."""
-        return Suggestion._fields if self._fills else Suggestion._fields[:-1]
+        [example] = self.answer._replace(rows=[Suggestion("", 1, "", 0, 0, ())]).records(self.request)
+        return tuple(example)
 
     def records(self) -> list[Record]:
-        return [dict(zip(self.columns, row, strict=False)) | {"via": list(row.via)} for row in self._rows]
+        return self.answer.records(self.request)
 
     def to_arrow(self) -> pa.Table:
-        import pyarrow as pa
+        text, number, records = pa.string(), pa.int32(), self.records()
+        types = {"user": text, "rank": number, "candidate": text, "mutuals": number, "filled": pa.bool_()}
+        types |= {"score": number if self.score == "common" else pa.float64(), NAME: text}
+        types |= {"via": pa.list_(text), "via_names": pa.list_(text)}
 
-        text, number = pa.string(), pa.int32()
-        score = number if self.score == "common" else pa.float64()
-        types = (text, number, text, score, number, pa.list_(text), pa.bool_())
-        return pa.Table.from_pylist(self.records(), pa.schema(zip(self.columns, types, strict=False)))
+        def column(name: str) -> pa.Array:
+            if name in types:
+                return pa.array([record[name] for record in records], types[name])
+            values = [self.answer.value(row.candidate, name) for row in self]
+            mixed = (
+                len({float if type(value) is int else type(value) for value in values if value is not None})
+                > 1
+            )
+            return pa.array([None if r[name] is None else str(r[name]) for r in records] if mixed else values)
+
+        return pa.table({name: column(name) for name in self.columns})
 
     def write(self, out: Destination, format: str | None = None) -> None:
         """To a path or a binary file, as csv, json, jsonl or parquet."""
         format = choose_format(out, format, DATA_FORMATS)
         with opened(out) as file:
             if format == "parquet":
-                from pyarrow.parquet import write_table
-
-                write_table(self.to_arrow(), file)
+                pq.write_table(self.to_arrow(), file)
             else:
                 write_records(self.records(), self.columns, file, format)

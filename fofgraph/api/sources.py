@@ -1,19 +1,49 @@
 """The many things that can be asked for suggestions."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+lazy from neo4j import Driver
+
+from fofgraph import readers
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import UsageError
 from fofgraph.graph.graph import Graph
-from fofgraph.readers import Dataset, read
+from fofgraph.graph.live import LiveGraph
+from fofgraph.readers import Dataset
+from fofgraph.readers.options import Reading
+from fofgraph.recommender import Recommender
+from fofgraph.recommender.derived import Models
+from fofgraph.stores.home import Home
+from fofgraph.stores.opening import open_store
 from fofgraph.stores.store import Store
-
-if TYPE_CHECKING:
-    from fofgraph.stores.neo4j.store import Neo4jStore
 
 # A Store, a Dataset, a Neo4j driver, or whatever `read` takes: paths, graphs, tables and matrices.
 type Source = Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnedDataset(Dataset):
+    """What `read` gives, which keeps what is derived from its graph between questions."""
+
+    @cached_property
+    def recommender(self) -> Recommender:
+        return _owner_of(self.graph)
+
+
+def _owner_of(graph: Graph) -> Recommender:
+    return Recommender(LiveGraph(graph), Models(Home.default().model))
+
+
+def read(data: Any, *, progress: Progress = SILENT, **options: Any) -> OwnedDataset:
+    """Reads paths, a database, a NetworkX graph, a pandas, Polars or Arrow table, a SciPy matrix or pairs.
+
+    The options are the command line's reading options, such as `undirected=True` and `case="fold"`.
+    Every other function takes the result as its source.
+    """
+    return OwnedDataset(**vars(readers.read(data, Reading(**options), progress)))
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -21,33 +51,28 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def opened_source(source: Source, progress: Progress = SILENT) -> Store | Graph:
+def opened_source(source: Source, progress: Progress = SILENT) -> Store | Recommender:
     """Reads the source if it is a file or table, so that it can be asked more than once."""
-    if isinstance(source, Store | Graph):
+    if isinstance(source, OwnedDataset):
+        return source.recommender
+    if isinstance(source, (Store, Recommender)):
         return source
-    if isinstance(source, Dataset):
-        return source.graph
+    if isinstance(source, Dataset | Graph):
+        return _owner_of(source if isinstance(source, Graph) else source.graph)
     if is_instance(source, "neo4j", "Driver"):
-        from fofgraph.stores.opening import open_store
-
         return open_store(driver=source, progress=progress)
-    return read(source, progress=progress).graph
+    return read(source, progress=progress).recommender
 
 
 def graph_from(source: Source, progress: Progress = SILENT) -> Graph:
-    opened = opened_source(source, progress)
-    return opened if isinstance(opened, Graph) else opened.graph()
+    return source if isinstance(source, Graph) else opened_source(source, progress).graph()
 
 
-def as_neo4j(source: Store | Graph) -> Neo4jStore | None:
-    """The source, if it is a live database."""
-    live = is_instance(source, "fofgraph.stores.neo4j.store", "Neo4jStore")
-    return source if live else None  # type: ignore[return-value]
-
-
-def needing_neo4j(what: str, source: Store | Graph) -> Neo4jStore:
-    if (neo4j := as_neo4j(source)) is None:
-        raise UsageError(
-            f"{what} needs Neo4j as the store: set NEO4J_URI or use `load --neo4j`, and drop --from and --offline."
-        )
-    return neo4j
+def as_store(store: Store | Driver) -> Store:
+    if isinstance(store, Store):
+        return store
+    if is_instance(store, "neo4j", "Driver"):
+        return open_store(driver=store)
+    raise UsageError(
+        "Only a store can be changed; pass what `open_store` returns, or a Neo4j driver.", code="not_a_store"
+    )

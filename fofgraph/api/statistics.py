@@ -1,5 +1,6 @@
 """The shape of a graph."""
 
+import time
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -44,8 +45,14 @@ class Stats(Tabular):
     case: str
     blocks: int
     dismissals: int
+    avoids: int
     hidden: int
     private: int
+    erased: int
+    profiles: int  # users who have one
+    columns: tuple[str, ...]
+    last_sync: str | None  # when the last good sync began to read
+    sync_age_seconds: float | None
     reciprocity: float  # the share of follows that are returned
     two_hop_paths: int  # what the time of `suggest_all` grows with
     hubs: tuple[Hub, ...]
@@ -53,7 +60,7 @@ class Stats(Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         nested = {name: [row._asdict() for row in getattr(self, name)] for name in ("hubs", "degrees")}
-        return asdict(self) | nested
+        return asdict(self) | nested | {"columns": list(self.columns)}
 
     def records(self) -> list[Record]:
         return [{name: value for name, value in self.to_dict().items() if not isinstance(value, list)}]
@@ -69,6 +76,7 @@ def stats(source: Source, *, progress: Progress = SILENT) -> Stats:
     graph = graph_from(source)
     counts, stored = graph.counts(), source if isinstance(source, Store) else None
     biggest = np.argsort(-graph.followers, kind="stable")[:HUBS_SHOWN].tolist()
+    synced = stored.last_sync() if stored else None
     return Stats(
         store=stored.kind if stored else "none",
         location=stored.location if stored else None,
@@ -78,6 +86,12 @@ def stats(source: Source, *, progress: Progress = SILENT) -> Stats:
         case="fold" if graph.fold_case else "keep",
         blocks=counts["block"],
         dismissals=counts["dismiss"],
+        avoids=counts["avoid"],
+        erased=len(graph.erased),
+        profiles=counts["profile"],
+        columns=graph.profiles.columns,
+        last_sync=synced and synced.isoformat(timespec="seconds"),
+        sync_age_seconds=synced and round(time.time() - synced.timestamp(), 1),
         hidden=counts["hidden"],
         private=counts["private"],
         reciprocity=_reciprocity(graph),

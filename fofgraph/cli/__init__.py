@@ -6,6 +6,8 @@ import os
 import signal
 import sys
 
+lazy from fofgraph.cli.app import run
+
 
 def main() -> None:
     # An exception, unlike the default, lets drafts be deleted and child processes be ended.
@@ -15,6 +17,4 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Nothing here multiplies dense matrices, and NumPy's threads for that spin for a while once it is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from fofgraph.cli.app import run
-
     run(sys.argv[1:])

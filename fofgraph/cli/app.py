@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+lazy from importlib.metadata import version as version_of
 
 import typer
 
@@ -19,6 +20,7 @@ _COMMANDS = {
     "explain": "explaining",
     "add": "editing",
     "remove": "editing",
+    "apply": "editing",
     "stats": "statistics",
     "export": "loading",
     "evaluate": "learning",
@@ -48,9 +50,7 @@ def build_app(asked: str | None) -> typer.Typer:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"fofgraph {version('fofgraph')}")
+        print(f"fofgraph {version_of('fofgraph')}")
         raise typer.Exit
 
 

@@ -8,16 +8,17 @@ from typer import Argument
 
 from fofgraph.api import explaining as api
 from fofgraph.api.pages import explain_page
-from fofgraph.api.suggesting import one_shot_engine
-from fofgraph.cli.options import Html, ModelOption, ReportFormat, ScoreOption
+from fofgraph.cli.options import FilterOptions, Html, ModelOption, ReportFormat, ScoreOption
 from fofgraph.cli.progress import TerminalProgress
 from fofgraph.cli.sources import SourceOptions
 from fofgraph.cli.terminal import table_lines, write_lines, write_page
+from fofgraph.recommender.request import Request
 
 
 def explain(
     user: Annotated[str, Argument(metavar="USER")],
     candidate: Annotated[str, Argument(metavar="CANDIDATE")],
+    filters: FilterOptions,
     source: SourceOptions,
     score: ScoreOption = "common",
     model: ModelOption = None,
@@ -26,16 +27,20 @@ def explain(
 ) -> None:
     """Say why a candidate is suggested to a user, or why not."""
     progress = TerminalProgress()
+    request = Request.of(top=None, score=score, model=model, once=True, **asdict(filters))
     with source.open(progress, html) as graph:
-        engine = None if score == "learned" else one_shot_engine(graph, user, top=None)
-        why = api.explain(graph, user, candidate, score=score, engine=engine, model=model, progress=progress)
+        why = api.explained(graph, user, candidate, request, progress)
     if html:
         write_page(explain_page(why), html)
     if format == "json":
-        write_lines([json.dumps(asdict(why) | {"mutuals": why.records()})])
+        write_lines([json.dumps(why.to_dict())])
     else:
+        rows = why.records()
         write_lines(
-            [why.summary, *(["", *table_lines(("mutual", "share"), why.mutuals)] if why.mutuals else [])]
+            [
+                why.summary,
+                *(["", *table_lines(list(rows[0]), [list(r.values()) for r in rows])] if rows else []),
+            ]
         )
 
 

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from fofgraph import readers
 from fofgraph.api import loading as api
+from fofgraph.base.text import counted
 from fofgraph.cli.options import EnvFile, Out
 from fofgraph.cli.progress import TerminalProgress
 from fofgraph.cli.reading import ReadingOptions
@@ -18,8 +19,10 @@ from fofgraph.stores.opening import open_store
 def load(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Files, folders, or - for stdin.")],
     reading: ReadingOptions,
-    replace: Annotated[bool, Option("--replace", help="Replace a different graph; exclusions stay.")] = False,
-    neo4j: Annotated[bool, Option("--neo4j", help="Set up this home's own Neo4j (needs Java 17+).")] = False,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace a different graph; exclusions and profiles stay.")
+    ] = False,
+    neo4j: Annotated[bool, Option("--neo4j", help="Set up this home's own Neo4j (needs Java 25).")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show how it would be read; store nothing.")] = False,
     env_file: EnvFile = None,
 ) -> None:
@@ -30,9 +33,14 @@ def load(
         if dry_run:
             write_lines([*dataset.summary(), "", *table_lines(("follower", "follows"), dataset.sample)])
             return
-        loaded = api.load(store, dataset, replace=replace)
+        loaded = api.load(store, dataset, replace=replace, force=reading.force)
     for sentence in dataset.summary():
         say(sentence)
+    if loaded.dropped:
+        say(f"Dropped {counted(loaded.dropped, 'row')} that named an erased user.")
+    if loaded.changed and (replace or loaded.kept):
+        added, kept = counted(loaded.added, "follow"), counted(loaded.kept, "exclusion")
+        say(f"Added {added}, removed {loaded.removed:,}, and kept {kept}.")
     say(f"The graph is {'now' if loaded.changed else 'already'} in {loaded.location}.")
 
 
@@ -44,13 +52,17 @@ def export(
         Option(help="By default, the ending of -o, or csv."),
     ] = None,
 ) -> None:
-    """Write the graph and its exclusions as one table, which `load` takes back."""
+    """Write the graph with its exclusions and profiles as one table, which `load` takes back."""
     progress, chosen = TerminalProgress(bars=out is not None), choose_format(out, format, DATA_FORMATS)
     with destination(out, chosen) as place, source.open(progress, out) as graph:
         api.export(graph, place, chosen, progress=progress)
 
 
 EXAMPLES = {
-    "load": ("load follows.csv", "load friends.txt --undirected --case fold", "load follows.csv --neo4j"),
+    "load": (
+        "load follows.csv",
+        "load friends.txt --undirected --case fold",
+        "load follows.csv --users users.csv --neo4j",
+    ),
     "export": ("export -o backup.parquet", "export --from graph.gml -o graph.csv"),
 }

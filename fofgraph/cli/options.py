@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from fofgraph.api.request import Engine, Fill
 from fofgraph.errors import UsageError
 from fofgraph.graph.scores import Score
+from fofgraph.recommender.request import Engine, Fill
 
 
 def text_option(metavar: str, help: str, *names: str) -> Any:
@@ -28,13 +28,28 @@ FromFiles = Annotated[list[str] | None, text_option("FILE", "Read this file, and
 
 
 @dataclass(frozen=True)
+class FilterOptions:
+    where: Annotated[
+        list[str] | None, text_option("RULE", "Only candidates whose profile is like 'age>=18'.")
+    ] = None
+    same: Annotated[list[str] | None, text_option("COLUMN", "Only candidates who have the user's value.")] = (
+        None
+    )
+    exclude: Annotated[list[str] | None, text_option("ID", "Leave this account out.")] = None
+
+
+@dataclass(frozen=True)
 class RankingOptions:
+    filters: FilterOptions
     top: Annotated[str, Option(metavar="N|all", help="How many to suggest.")] = "10"
     score: ScoreOption = "common"
     min_mutuals: Annotated[int | None, text_option("N", "Leave out candidates with fewer mutuals.")] = None
     fill: Annotated[Fill | None, Option(help="Pad short lists with the most followed accounts.")] = None
     engine: Annotated[Engine | None, Option(help="By default, the quickest for the job.")] = None
     model: ModelOption = None
+    show: Annotated[
+        list[str] | None, text_option("COLUMN", "Add this column of the candidates' profiles.")
+    ] = None
 
     @property
     def cut(self) -> int | None:
@@ -45,7 +60,9 @@ class RankingOptions:
         return int(self.top)
 
     def chosen(self) -> dict[str, Any]:
-        return asdict(self) | {"top": self.cut}
+        options = asdict(self) | {"top": self.cut}
+        filters: dict[str, Any] = options.pop("filters")
+        return options | filters
 
 
 def examples(*commands: str) -> str:

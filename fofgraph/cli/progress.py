@@ -3,21 +3,19 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+
+lazy from rich import console, progress
 
 from fofgraph.base.progress import Advance, Progress
 from fofgraph.base.text import printable
 from fofgraph.cli.terminal import say
 from fofgraph.errors import Message
 
-if TYPE_CHECKING:
-    from rich.progress import Progress as Bars
-
 
 class TerminalProgress(Progress):
     def __init__(self, bars: bool = True) -> None:
         self._shows_bars = bars and sys.stderr.isatty()
-        self._bars: Bars | None = None
+        self._bars: progress.Progress | None = None
 
     def note(self, message: str) -> None:
         say(message)
@@ -42,9 +40,7 @@ class TerminalProgress(Progress):
                 self._bars = None
 
 
-def _new_bars() -> Bars:
-    from rich import console, progress
-
+def _new_bars() -> progress.Progress:
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

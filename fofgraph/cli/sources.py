@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from fofgraph import readers
+from fofgraph.api.loading import check_outside
+from fofgraph.api.sources import read
 from fofgraph.base.progress import Progress
 from fofgraph.cli.options import EnvFile, FromFiles, text_option
 from fofgraph.cli.reading import ReadingOptions
 from fofgraph.errors import UsageError
-from fofgraph.graph.graph import Graph
-from fofgraph.readers import read
+from fofgraph.recommender import Recommender
+from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j.schema import Schema
 from fofgraph.stores.opening import open_store
 from fofgraph.stores.store import Store
@@ -32,18 +35,17 @@ class SourceOptions:
     id_property: Annotated[str, text_option("NAME", "Its property that names a user.")] = Schema.id_property
 
     @contextmanager
-    def open(self, progress: Progress, *outputs: Path | None) -> Iterator[Store | Graph]:
-        inputs = {Path(file).resolve() for file in self.files or () if file != "-"}
-        if clash := next((out for out in outputs if out and out.resolve() in inputs), None):
-            raise UsageError(f"{clash} is also the input, and would be overwritten; choose another name.")
+    def open(self, progress: Progress, *outputs: Path | None) -> Iterator[Store | Recommender]:
+        for out in filter(None, outputs):
+            self._check_output(out)
         schema = Schema(self.label, self.relationship, self.id_property, self.reading.undirected)
         if self.files:
             if self.offline or self.env_file or schema != Schema(undirected=schema.undirected):
                 raise UsageError("--from answers from a file, so the options for Neo4j do not go with it.")
-            dataset = read(self.files, self.reading.chosen(), progress)
+            dataset = read(self.files, progress=progress, **asdict(self.reading))
             if dataset.bad_rows:
                 progress.note(dataset.summary()[-1])
-            yield dataset.graph
+            yield dataset.recommender
             return
         if replace(self.reading, undirected=False) != ReadingOptions():
             raise UsageError("The reading options need --from FILE; a store remembers how it was loaded.")
@@ -51,3 +53,11 @@ class SourceOptions:
             env_file=self.env_file, schema=schema, offline=self.offline, progress=progress
         ) as store:
             yield store
+
+    def _check_output(self, out: Path) -> None:
+        if out.resolve() != (home := Home.default()).model.resolve():  # which `train -o` may name
+            check_outside(home, out)
+        if out.is_file():
+            inputs = readers.input_files(self.files, self.reading.chosen()) if self.files else []
+            if any(out.samefile(file) for file in [*inputs, self.env_file] if file and file.exists()):
+                raise UsageError(f"{out} is also the input, and would be overwritten; choose another name.")

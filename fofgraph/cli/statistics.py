@@ -26,9 +26,13 @@ def _report(figures: api.Stats) -> Iterator[str]:
         "reciprocity": f"{figures.reciprocity:.1%} of follows are returned",
         "two-hop paths": f"{figures.two_hop_paths:,} (the time of suggest-all grows with these)",
         "exclusions": ", ".join(
-            f"{getattr(figures, name):,} {name}" for name in ("blocks", "dismissals", "hidden", "private")
+            f"{getattr(figures, name):,} {name}"
+            for name in ("blocks", "dismissals", "avoids", "hidden", "private", "erased")
         ),
+        "profiles": f"{figures.profiles:,} ({', '.join(figures.columns)})" if figures.profiles else "none",
     }
+    if figures.last_sync:
+        facts["last sync"] = f"{figures.last_sync}, {figures.sync_age_seconds:,.0f} s ago"
     yield from (f"{name:<15}{value}" for name, value in facts.items())
     yield ""
     yield from table_lines(("biggest hubs", "followers", "following"), figures.hubs)

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from fofgraph.api.results import shown
-from fofgraph.base.text import printable
+lazy from rich.cells import cell_len
+
+from fofgraph.base.text import printable, shown
 from fofgraph.errors import Command, Message, Option, UsageError, worded
 from fofgraph.output.destination import Destination, opened
 
@@ -83,8 +84,4 @@ def table_lines(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterato
 
 
 def _width(cell: str) -> int:
-    if cell.isascii():
-        return len(cell)
-    from rich.cells import cell_len
-
-    return cell_len(cell)
+    return len(cell) if cell.isascii() else cell_len(cell)

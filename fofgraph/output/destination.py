@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from fofgraph.base.files import atomic_file
-from fofgraph.errors import OutputError, UsageError
+from fofgraph.errors import Option, OutputError, UsageError
 
 Destination = str | os.PathLike[str] | BinaryIO
 
@@ -26,23 +26,30 @@ def choose_format(out: Destination | None, given: str | None, formats: Sequence[
     choices = ", ".join(formats)
     if given is not None:
         if given not in formats:
-            raise UsageError(f"There is no format {given!r} here; choose from {choices}.")
+            raise UsageError(
+                f"There is no format {given!r} here; choose from {choices}.", code="unknown_format"
+            )
         return given
     if not isinstance(out, str | os.PathLike) or _is_stream(Path(out)):
         return formats[0]
     if (format := named_format(out)) not in formats:
         raise UsageError(
-            f"The ending of {out} names no format; change it, or pass --format with one of {choices}."
+            t"The ending of {out} names no format; change it, or pass {Option('format')} with one of {choices}.",
+            code="unknown_format",
         )
     return format
 
 
 @contextmanager
-def opened(out: Destination) -> Iterator[BinaryIO]:
+def opened(out: Destination, private: bool = False) -> Iterator[BinaryIO]:
     """A path gets its file whole or not at all."""
     try:
         if isinstance(out, str | os.PathLike):
-            with Path(out).open("wb") if _is_stream(Path(out)) else atomic_file(Path(out)) as file:
+            with (
+                Path(out).open("wb")
+                if _is_stream(Path(out))
+                else atomic_file(Path(out), private=private) as file
+            ):
                 yield file
         else:
             yield out
@@ -52,7 +59,8 @@ def opened(out: Destination) -> Iterator[BinaryIO]:
     except OSError as error:
         name = out if isinstance(out, str | os.PathLike) else "the output"
         raise OutputError(
-            f"Cannot write {name} ({error.strerror or error}); mend that, or change -o."
+            t"Cannot write {name} ({error.strerror or error}); mend that, or change {Option('out')}.",
+            code="cannot_write",
         ) from error
 
 

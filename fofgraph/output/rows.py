@@ -15,7 +15,7 @@ def write_records(records: Sequence[Record], columns: Sequence[str], file: Binar
     if format == "csv":
         text = io.StringIO()
         rows = [[_cell(record[column]) for column in columns] for record in records]
-        csv.writer(text, lineterminator="\n").writerows([columns, *rows])
+        csv.writer(text, lineterminator="\n").writerows([map(_cell, columns), *rows])
         file.write(text.getvalue().encode())
         return
     lines = [json.dumps(record, ensure_ascii=False) for record in records]
@@ -27,5 +27,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list):
-        value = ",".join(value)
+        value = ",".join(each or "" for each in value)
     return spreadsheet_safe(value) if isinstance(value, str) else value

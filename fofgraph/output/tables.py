@@ -1,32 +1,62 @@
 """Writes tables of any length, a block at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import chain
 from typing import BinaryIO
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from fofgraph.base.text import FORMULA_START, HANDLE_OR_NUMBER, printable, spreadsheet_safe
-from fofgraph.errors import OutputError
+from fofgraph.errors import Option, OutputError
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.profiles import BOOLEAN, DATE, FLOAT, INTEGER, MISSING, TEXT, Profiles
 from fofgraph.graph.ranking import Ranked
+from fofgraph.graph.values import NAME, plain
 
 ROW_GROUP = 2**18
 
 _BREAKS_A_LIST = r"[\t,\n\v\f\r\x1c-\x1e\x85\u2028\u2029]"
 
 
-def suggestion_frame(ids: pl.Series, ranked: Ranked) -> pl.DataFrame:
-    """The rows of a block, with ids for numbers."""
-    columns = {
-        "user": ids.gather(ranked.owners()),
-        "rank": ranked.ranks(),
-        "candidate": ids.gather(ranked.candidates),
-        "score": ranked.scores,
-        "mutuals": ranked.mutuals,
-    }
-    return pl.DataFrame(columns if ranked.filled is None else columns | {"filled": ranked.filled})
+def suggestion_frames(
+    graph: Graph, blocks: Iterable[Ranked], show: Sequence[str] = ()
+) -> Iterator[pl.DataFrame]:
+    """The rows of each block, with ids for numbers, and the candidates' names and shown columns."""
+    ids, wanted = graph.ids.to_series(), [NAME] * (NAME in graph.profiles.columns) + list(show)
+    described = {column: profile_column(graph.profiles, column) for column in wanted}
+    for ranked in blocks:
+        columns = {
+            "user": ids.gather(ranked.owners()),
+            "rank": ranked.ranks(),
+            "candidate": ids.gather(ranked.candidates),
+            "score": ranked.scores,
+            "mutuals": ranked.mutuals,
+        }
+        columns |= {} if ranked.filled is None else {"filled": ranked.filled}
+        yield pl.DataFrame(
+            columns | {name: values.gather(ranked.candidates) for name, values in described.items()}
+        )
+
+
+def profile_column(profiles: Profiles, column: str) -> pl.Series:
+    """By user. A column of mixed types is text."""
+    types, cells = profiles.column(column)
+    values, present = (
+        pl.Series(cells).scatter(np.flatnonzero(types == MISSING), None),
+        set(np.unique(types[types != MISSING]).tolist()),
+    )
+    if present == {TEXT}:
+        return profiles.texts.to_series().gather(values)
+    if present == {DATE}:
+        return pl.from_epoch(values, "s").dt.replace_time_zone("UTC")
+    if present in ({INTEGER}, {BOOLEAN}):
+        return values.cast(pl.Boolean if present == {BOOLEAN} else pl.Int64)
+    given = [plain(profiles.value(user, column)) for user in range(len(types))]
+    return pl.Series(given, dtype=pl.Float64 if present <= {INTEGER, FLOAT} else pl.String, strict=False)
 
 
 def write_frames(frames: Iterable[pl.DataFrame], file: BinaryIO, format: str) -> None:
@@ -38,8 +68,9 @@ def write_lists(ids: pl.Series, blocks: Iterable[Ranked], file: BinaryIO) -> Non
     """Writes `user<TAB>a,b,c`, a line for every user."""
     if len(awkward := ids.filter(ids.str.contains(_BREAKS_A_LIST))):
         raise OutputError(
-            f"The id '{printable(awkward[0])}' has a tab, comma or line break, which --format lists cannot "
-            "hold; use --format csv, json, jsonl or parquet."
+            t"The id '{printable(awkward[0])}' has a tab, comma or line break, which {Option('format', 'lists')} "
+            t"cannot hold; use csv, json, jsonl or parquet.",
+            code="unfit_id",
         )
     for ranked in blocks:
         offsets = pl.Series(ranked.offsets).to_arrow()
@@ -48,11 +79,11 @@ def write_lists(ids: pl.Series, blocks: Iterable[Ranked], file: BinaryIO) -> Non
         file.write(_encoded(lines.write_csv, separator="\t", include_header=False, quote_style="never"))
 
 
-def _encoded(write: Callable[..., object], **options: object) -> memoryview:
+def _encoded(write: Callable[..., object], **options: object) -> bytes:
     """What Polars would write. Handed the file itself, it would hide the kind of an OSError."""
     buffer = BytesIO()
     write(buffer, **options)
-    return buffer.getbuffer()
+    return buffer.getvalue()
 
 
 def _guarded(column: pl.Series) -> pl.Series:
@@ -65,6 +96,7 @@ def _guarded(column: pl.Series) -> pl.Series:
 def _write_csv(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     for number, frame in enumerate(frames):
         guarded = frame.with_columns(_guarded(column) for column in frame if column.dtype == pl.String)
+        guarded = guarded.rename(spreadsheet_safe)
         file.write(_encoded(guarded.write_csv, include_header=number == 0))
 
 
@@ -82,8 +114,6 @@ def _write_json(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
-    import pyarrow.parquet as pq
-
     groups = _row_groups(frames)
     first = next(groups)
     # Ids are too many for a dictionary to pay: building one would take most of the time.

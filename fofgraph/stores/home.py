@@ -4,10 +4,26 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from threading import Timer
 
+lazy from platformdirs import user_data_path
+
+from fofgraph.base.files import locked
 from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
+
+_OWN_NAMES = (
+    "graph.snapshot*",
+    "*.lock",
+    "caches",
+    "neo4j",
+    "store-is-neo4j",
+    "sync.*",
+    "token",
+    "model.txt",
+)
 
 
 @dataclass(frozen=True)
@@ -16,11 +32,10 @@ class Home:
 
     @classmethod
     def default(cls) -> Home:
-        if chosen := os.environ.get("FOFGRAPH_HOME"):
-            return cls(Path(chosen).expanduser().absolute())
-        from platformdirs import user_data_path
-
-        return cls(user_data_path("fofgraph", appauthor=False))
+        chosen = os.environ.get("FOFGRAPH_HOME")
+        return cls(
+            Path(chosen).expanduser().absolute() if chosen else user_data_path("fofgraph", appauthor=False)
+        )
 
     @property
     def snapshot(self) -> Path:
@@ -38,30 +53,42 @@ class Home:
     def server(self) -> Path:
         return self.folder / "neo4j"
 
-    @property
+    @cached_property
     def server_marker(self) -> Path:
         """Exists once the own server has become the store."""
         return self.folder / "store-is-neo4j"
 
-    @contextmanager
-    def writing(self, progress: Progress) -> Iterator[None]:
-        """Holds the writers' lock, which the system releases if the process dies."""
-        from filelock import FileLock, Timeout
+    @cached_property
+    def write_lock(self) -> Path:
+        return self.folder / "write.lock"
 
+    def owns(self, path: Path) -> bool:
+        """Whether the path is, or is inside, one of the store's own files."""
+        path, folder = path.resolve(), self.folder.resolve()
+        inside = path.relative_to(folder).parts if path.is_relative_to(folder) else ()
+        return bool(inside) and any(map(Path(inside[0]).match, _OWN_NAMES))
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Makes the folder, and says what a failure to write in it means."""
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = FileLock(self.folder / "write.lock")
-            try:
-                lock.acquire(timeout=1)
-            except Timeout:
-                progress.note("Waiting for another fofgraph command to finish writing.")
-                lock.acquire()
-            try:
-                yield
-            finally:
-                lock.release()
+            if not os.access(self.folder, os.F_OK):
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            yield
         except OSError as error:
             raise StoreError(
                 f"Cannot write in {self.folder} ({error.strerror or error}); "
-                "mend that, or set FOFGRAPH_HOME to another folder."
+                "mend that, or set FOFGRAPH_HOME to another folder.",
+                code="cannot_write",
             ) from error
+
+    @contextmanager
+    def writing(self, progress: Progress) -> Iterator[None]:
+        """Holds the writers' lock, which is also that of the snapshot store."""
+        note = Timer(1, progress.note, ["Waiting for another fofgraph command to finish writing."])
+        try:
+            with self.changing(), locked(self.write_lock, note.start):
+                note.cancel()
+                yield
+        finally:
+            note.cancel()

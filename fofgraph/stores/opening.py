@@ -2,7 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from neo4j import Driver
 
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import UsageError
@@ -11,9 +12,6 @@ from fofgraph.stores.neo4j.credentials import Credentials
 from fofgraph.stores.neo4j.schema import OWN_SCHEMA, Schema
 from fofgraph.stores.snapshot.store import SnapshotStore
 from fofgraph.stores.store import Store
-
-if TYPE_CHECKING:
-    from neo4j import Driver
 
 
 def open_store(

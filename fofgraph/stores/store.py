@@ -1,43 +1,41 @@
 """What every store does."""
 
+import time
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Self
 
 from fofgraph.base.progress import Progress
-from fofgraph.errors import StoreError
-from fofgraph.graph.edits import Edit
-from fofgraph.graph.graph import Graph
-from fofgraph.graph.ids import Ids
+from fofgraph.errors import Option
+from fofgraph.graph.events import Event
+from fofgraph.graph.graph import Graph, Settings
+from fofgraph.graph.live import LiveGraph
+from fofgraph.graph.live.planning import Outcome
+from fofgraph.graph.ranking import Ranked
+from fofgraph.recommender import Recommender, needs_neo4j
+from fofgraph.recommender.derived import Models
+from fofgraph.recommender.names import Name
+from fofgraph.recommender.request import Answer, Request
 from fofgraph.stores.home import Home
-
-
-class Settings(NamedTuple):
-    """What a store remembers of how it was loaded."""
-
-    undirected: bool = False
-    fold_case: bool = False
-
-    def check_still(self, now: Settings) -> None:
-        if self != now:
-            raise StoreError("The store was loaded anew with other settings in the meantime; try again.")
-
-
-@dataclass(frozen=True)
-class Edited:
-    changed: int  # a friendship counts as its two follows
-    unknown: Ids  # those that the edit names and the store did not have
-    leftovers: tuple[str, ...] = ()  # sentences on what is left of removed users
+from fofgraph.stores.journal import Journal
+lazy from fofgraph.stores.replacing import Replaced, Replacement
 
 
 class Store(ABC):
-    """Where a graph is kept. Get one from `open_store`; threads may share it."""
+    """Where a graph is kept. Get one from `open_store`; threads and forked processes may share it."""
 
     kind: str  # "snapshot" or "neo4j"
+    engines: tuple[str, ...] = ()  # those that it has of its own
+    refreshing = False  # whether `confirm` is reading the whole graph again
 
     def __init__(self, home: Home, progress: Progress) -> None:
         self.home = home
         self.progress = progress
+        self.journal = Journal(home)
+        self._models = Models(home.model)
+        self._recommender: Recommender | None = None
 
     @property
     @abstractmethod
@@ -45,19 +43,63 @@ class Store(ABC):
         """Where it is, in words."""
 
     @abstractmethod
+    def recommender(self) -> Recommender:
+        """The owner of the graph, with every edit so far."""
+
+    def _owner_of(self, live: LiveGraph) -> Recommender:
+        if (owner := self._recommender) is None or owner.live is not live:
+            owner = self._recommender = Recommender(live, self._models)
+        return owner
+
+    def cached_recommender(self) -> Recommender:
+        """The same without asking a server, for a process that calls `confirm` often."""
+        return self.recommender()
+
+    def confirm(self) -> None:  # noqa: B027
+        """Brings `cached_recommender` up to date with the server, if there is one."""
+
+    @property
+    def confirmed(self) -> float | None:
+        """The Unix time as of which `cached_recommender` is known to be current."""
+        return time.time()
+
     def graph(self) -> Graph:
         """Its contents now."""
+        return self.recommender().graph()
+
+    def suggest(
+        self, user: Name | None, request: Request, follows: Sequence[Name] | None, progress: Progress
+    ) -> Answer:
+        return self.recommender().suggest(user, request, follows, progress)
+
+    @abstractmethod
+    def match(self, name: Name, exact: bool) -> str | None:
+        """The id of the user whom a typed name means, or None. An empty store is no error."""
 
     @abstractmethod
     def settings(self) -> Settings: ...
 
     @abstractmethod
-    def load(self, graph: Graph, *, replace: bool) -> bool:
-        """Stores a whole graph, and says whether that changed anything."""
+    def load(self, graph: Graph, how: Replacement) -> Replaced:
+        """Stores a whole graph, by the rules of `replacing.replaced`."""
 
     @abstractmethod
-    def edit(self, edit: Edit, made_for: Settings) -> Edited:
-        """`made_for` is what `settings` gave when the edit's ids were read."""
+    def commit(self, batches: Sequence[Sequence[Event]], *, by_sync: bool = False) -> list[Outcome]:
+        """Applies checked events, durably and all or nothing. After an erasure, call `purge`."""
+
+    @abstractmethod
+    def purge(self) -> list[str]:
+        """Takes erased ids out of the home's files. Returns sentences on what is beyond its reach."""
+
+    def syncing(self) -> AbstractContextManager[None]:
+        """Round one whole sync, from before its read. Edits made meanwhile stand against `by_sync`."""
+        return self.journal.keeping(self.progress)
+
+    def last_sync(self) -> datetime | None:
+        return self.journal.last_sync()
+
+    def write_back(self, rank: Callable[[Graph], Iterable[Ranked]], score: str) -> int:
+        raise needs_neo4j(Option("write_back"))
 
     def close(self) -> None:  # noqa: B027
         """Lets go of any connection."""

@@ -13,8 +13,18 @@ from fofgraph.graph.graph import PAIR_KINDS
 from fofgraph.graph.ids import id_order
 from fofgraph.graph.ranking import Ranking
 from fofgraph.graph.scores import FORMULA_SCORES
+from fofgraph.recommender.request import filters_of
 from tests.support.environment import ROOT, public_file
-from tests.support.graphs import AWKWARD_IDS, follows_in, graph_of, graph_rows, rankings, rows_in
+from tests.support.graphs import (
+    AWKWARD_IDS,
+    filtered_rankings,
+    follows_in,
+    graph_of,
+    graph_rows,
+    options_of,
+    rankings,
+    rows_in,
+)
 
 
 class Engine:
@@ -30,7 +40,10 @@ class Engine:
         fofgraph.load(self.store, source)
 
     def suggest(self, users, ranking):
-        return [list(fofgraph.suggest(self.store, user, **vars(ranking), engine=self.name)) for user in users]
+        return [
+            list(fofgraph.suggest(self.store, user, **options_of(ranking), engine=self.name))
+            for user in users
+        ]
 
     def counts(self, *users, **options):
         return [[(row[2], row[4]) for row in rows] for rows in self.suggest(users, Ranking(**options))]
@@ -65,8 +78,13 @@ def edited(rows, action, kind, users, undirected):
     """What an edit means, on a plain set of rows."""
     change = {(kind, *users)} | ({(kind, *users[::-1])} if undirected and kind == "follow" else set())
     if action == "add":
+        users = users[:1] if kind == "avoid" else users
         return rows | change | {("user", user) for user in users}
-    return {row for row in rows if users[0] not in row[1:]} if kind == "user" else rows - change
+    return (
+        {row for row in rows if users[0] not in row[1 : 2 + (row[0] in PAIR_KINDS)]}
+        if kind == "user"
+        else rows - change
+    )
 
 
 @st.composite
@@ -123,10 +141,24 @@ class Examples:
         pairs = {f"{user}\t{other}\t{count}" for user, rows in found for other, count in rows if user < other}
         assert pairs == set(public_file("hadoop-in-practice-pairs.txt").read_text().splitlines())
 
+    def test_filters_and_avoided_groups_apply_before_the_cut(self, engine):
+        rows = follows_in("me: a b \n a: 1 2 3 4 5 6 7 \n b: 1 2 3 4 5")
+        rows += [("profile", user, "lang", "de" if user == "2" else "en") for user in ("me", *"123567")]
+        rows += [("profile", user, "age", 9 if user == "3" else 30) for user in "1234567"]
+        rows += [("profile", "1", "group", "spam.example"), ("avoid", "me", "spam.example")]
+        engine.load(graph_of(rows))
+        filters = filters_of(where="age>=18", same="lang", exclude="5")
+        assert engine.counts("me", top=1, filters=filters) == [[("6", 1)]]
+
 
 class Contract(Examples):
     @given(rows=graph_rows(), undirected=st.booleans(), ranking=rankings)
     def test_generated_graphs_get_the_references_rows(self, engine, rows, undirected, ranking):
+        engine.load(graph := graph_of(rows, undirected))
+        engine.check_against_reference(graph, ranking)
+
+    @given(rows=graph_rows(profiles=True), undirected=st.booleans(), ranking=filtered_rankings)
+    def test_filters_and_avoided_groups_get_the_references_rows(self, engine, rows, undirected, ranking):
         engine.load(graph := graph_of(rows, undirected))
         engine.check_against_reference(graph, ranking)
 
@@ -136,6 +168,8 @@ class Contract(Examples):
         rows = rows_in(graph)
         for _ in range(3):
             action, kind, users = data.draw(edits(rows))
+            if action == "add":  # they may have been erased
+                fofgraph.apply(engine.store, [("add", "user", user) for user in users])
             getattr(fofgraph, action)(engine.store, kind, *users, exact=True)
             rows = edited(rows, action, kind, users, undirected)
         assert rows_in(engine.store.graph()) == rows

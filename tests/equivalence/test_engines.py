@@ -10,7 +10,7 @@ from fofgraph.engines import mapreduce
 from fofgraph.engines.mapreduce.runtime import Cluster
 from fofgraph.graph.ranking import Ranking
 from tests.equivalence.contract import Contract, Engine, Examples, PublicGraphs, reference
-from tests.support.graphs import graph_of, graph_rows, rankings, rows_in
+from tests.support.graphs import graph_of, graph_rows, options_of, rankings, rows_in
 
 
 def on_snapshot(name, home, kind=Engine):
@@ -21,7 +21,7 @@ def on_snapshot(name, home, kind=Engine):
 def by_user(records, users):
     rows = {user: [] for user in users}
     for record in records:
-        rows.get(record["user"], []).append(tuple(record.values()))
+        rows.get(record["user"], []).append(tuple(record.values())[:5])
     return list(rows.values())
 
 
@@ -29,7 +29,7 @@ class EveryoneAtOnce(Engine):
     gives_via = False
 
     def suggest(self, users, ranking):
-        return by_user(fofgraph.suggest_all(self.store, **vars(ranking), engine=self.name), users)
+        return by_user(fofgraph.suggest_all(self.store, **options_of(ranking), engine=self.name), users)
 
 
 class OnSpark(Engine):
@@ -40,7 +40,9 @@ class OnSpark(Engine):
 
         graph = self.store.graph()
         table = export_table(self.session, sorted(rows_in(graph)))
-        ranked = fofgraph.suggest_all_on_spark(table, **vars(ranking), undirected=graph.undirected, blocks=3)
+        ranked = fofgraph.suggest_all_on_spark(
+            table, **options_of(ranking), undirected=graph.undirected, blocks=3
+        )
         return by_user(sorted(ranked.toArrow().to_pylist(), key=lambda row: row["rank"]), users)
 
 
@@ -90,7 +92,7 @@ class TestNetworkX(Contract, PublicGraphs):
     def test_any_networkx_graph(self, rows, kind, ranking):
         theirs = kind([row[1:] for row in rows])
         expected = reference(graph_of(rows, not theirs.is_directed()), list(theirs), ranking)
-        assert [fofgraph.suggest(theirs, user, **vars(ranking)) for user in theirs] == expected
+        assert [fofgraph.suggest(theirs, user, **options_of(ranking)) for user in theirs] == expected
 
 
 class TestSparse(Contract, PublicGraphs):

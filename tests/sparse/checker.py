@@ -12,7 +12,10 @@ from fofgraph.graph.scores import ONE, jaccard, mutual_weights
 
 def expected(graph, user, ranking):
     """Rows of (candidate, score, every mutual), best first."""
-    follows, blocked = graph.follows.of(user).tolist(), set(graph.blocked.of(user).tolist())
+    follows, blocked = (
+        graph.follows.of(user).tolist(),
+        {*graph.blocks.of(user).tolist(), *graph.blockers.of(user).tolist()},
+    )
     through = defaultdict(list)
     for mutual in follows:
         if not graph.private[mutual] and mutual not in blocked:
@@ -32,7 +35,7 @@ def expected(graph, user, ranking):
         (candidate, score(candidate, mutuals), mutuals)
         for candidate, mutuals in through.items()
         if candidate not in barred
-        and not graph.unsuggestable[candidate]
+        and not (graph.hidden[candidate] or (graph.undirected and graph.private[candidate]))
         and len(mutuals) >= (ranking.min_mutuals or 1)
     ]
     return sorted(rows, key=lambda row: (-row[1], row[0]))[: ranking.top]

@@ -2,22 +2,23 @@
 
 import json
 import mmap
+import os
 import struct
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64
 
-from fofgraph.base.files import atomic_file
 from fofgraph.errors import StoreError
 from fofgraph.graph.graph import Graph
-from fofgraph.graph.ids import Ids
+from fofgraph.graph.ids import NO_IDS, Ids
 from fofgraph.graph.links import Links
+from fofgraph.graph.profiles import Profiles
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _MAGIC = b"FOFGRAPH"
 _PREFIX = struct.Struct("<8sIIQ")  # magic, version, header length, checksum of all that follows
@@ -25,42 +26,64 @@ _ALIGNMENT = 64
 _LINKS = ("follows", "blocks", "dismissals")
 _PER_USER = ("following", "followers", "hidden", "private")
 
+type Notes = dict[str, Any]  # whatever the writer wants to know later, as JSON
+type Identity = tuple[int, int]
+
 
 class Snapshot(NamedTuple):
     graph: Graph
-    notes: dict[str, str]  # whatever the writer wants to know later
+    notes: Notes
+    log: str | None  # names the log of the edits since; None in format 1
+    identity: Identity
 
 
-def write_snapshot(path: Path, graph: Graph, notes: Mapping[str, str]) -> None:
-    """The caller holds the lock that guards `path`."""
-    header, *arrays = _parts(graph, notes)
-    with atomic_file(path, private=True, draft=path.with_suffix(".draft")) as file:
-        file.write(_PREFIX.pack(_MAGIC, FORMAT_VERSION, len(header), _checksum([header, *arrays])))
-        file.writelines([header, *arrays])
+def identity_of(status: os.stat_result) -> Identity:
+    """While a file is mapped, no new one can have its inode."""
+    return status.st_ino, status.st_mtime_ns
+
+
+def write_snapshot(file: BinaryIO, graph: Graph, notes: Mapping[str, Any], log: str) -> None:
+    extras = {"synced": graph.synced}
+    if graph.ids.known_hashes is not None:
+        extras["ids.hashes"] = graph.ids.known_hashes  # type: ignore[assignment]
+    parts = _parts(graph, {"notes": dict(notes), "log": log}, extras)
+    file.write(_PREFIX.pack(_MAGIC, FORMAT_VERSION, len(parts[0]), _checksum(parts)))
+    file.writelines(parts)
 
 
 def fingerprint(graph: Graph) -> str:
-    """Equal for equal graphs."""
-    return f"{_checksum(_parts(graph, {})):016x}"
+    """Equal for equal graphs, whoever brought their exclusions."""
+    return f"{_checksum(_parts(graph, {}, {})):016x}"
+
+
+def damaged(path: Path, cause: str = "is damaged") -> StoreError:
+    return StoreError(
+        f"{path} {cause}; restore it from a backup, or move it away and load again.",
+        code="damaged",
+        path=str(path),
+    )
 
 
 def read_snapshot(path: Path) -> Snapshot:
-    damaged = StoreError(f"{path} is damaged; restore it from a backup, or move it away and load again.")
     with path.open("rb") as file:
-        prefix = file.read(_PREFIX.size)
+        prefix, identity = file.read(_PREFIX.size), identity_of(os.fstat(file.fileno()))
         if len(prefix) < _PREFIX.size or not prefix.startswith(_MAGIC):
-            raise damaged
-        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            raise damaged(path)
+        body = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False))[_PREFIX.size :]
     _, version, header_length, checksum = _PREFIX.unpack(prefix)
     if version > FORMAT_VERSION:
-        raise StoreError(f"{path} has the newer format {version}; upgrade fofgraph to open it.")
+        raise StoreError(
+            f"{path} has the newer format {version}; upgrade fofgraph to open it.", code="newer_format"
+        )
     # The kernel checks no bounds, so a flipped bit must not get past here.
-    if version < 1 or checksum != _checksum([mapped[_PREFIX.size :]]):
-        raise damaged
+    if version < 1 or checksum != _checksum([body]):
+        raise damaged(path)
     try:
-        return _assemble(mapped[_PREFIX.size :], header_length)
+        header = json.loads(bytes(body[:header_length]))
+        graph = _assemble(header, _arrays(header, body, header_length))
     except ValueError:
-        raise damaged from None
+        raise damaged(path) from None
+    return Snapshot(graph, header["notes"], header.get("log"), identity)
 
 
 def _checksum(parts: list[Any]) -> int:
@@ -70,62 +93,69 @@ def _checksum(parts: list[Any]) -> int:
     return digest.intdigest()
 
 
-def _parts(graph: Graph, notes: Mapping[str, str]) -> list[Any]:
-    arrays: dict[str, NDArray[Any]] = {"ids.text": graph.ids.text, "ids.offsets": graph.ids.offsets}
-    for name in _LINKS:
-        arrays |= {f"{name}.{part}": getattr(getattr(graph, name), part) for part in ("offsets", "targets")}
-    arrays |= {name: getattr(graph, name) for name in _PER_USER}
-    if graph.times is not None:
-        arrays["times"] = graph.times
-    header = {
-        "undirected": graph.undirected,
-        "fold_case": graph.fold_case,
-        "notes": dict(notes),
-        "arrays": [(name, array.dtype.str, len(array)) for name, array in arrays.items()],
-    }
-    text = json.dumps(header).encode()
+def _parts(graph: Graph, header: dict[str, Any], extras: Mapping[str, NDArray[Any]]) -> list[Any]:
+    """What is empty is left out."""
+    profiles = graph.profiles
+    arrays: dict[str, NDArray[Any]] = {name: getattr(graph, name) for name in _PER_USER}
+    for name, ids in {"ids": graph.ids, "texts": profiles.texts}.items():
+        arrays |= {f"{name}.text": ids.text, f"{name}.offsets": ids.offsets}
+    for name, links in (
+        {name: getattr(graph, name) for name in _LINKS} | {"avoids": profiles.avoids}
+    ).items():
+        arrays |= {f"{name}.offsets": links.offsets, f"{name}.targets": links.targets} if len(links) else {}
+    arrays |= {"profiles.types": profiles.types.ravel(), "profiles.cells": profiles.cells.ravel()}
+    arrays["erased"] = np.frombuffer(" ".join(sorted(graph.erased)).encode(), np.uint8)
+    arrays |= {} if graph.times is None else {"times": graph.times}
+    arrays |= extras
+    header = header | graph.settings._asdict() | {"columns": profiles.columns}
+    text = json.dumps(
+        header | {"arrays": [(name, a.dtype.str, len(a)) for name, a in arrays.items()]}
+    ).encode()
     parts: list[Any] = [text + b" " * (-(_PREFIX.size + len(text)) % _ALIGNMENT)]
     for array in arrays.values():
         parts += [np.ascontiguousarray(array).view(np.uint8), bytes(-array.nbytes % _ALIGNMENT)]
     return parts
 
 
-def _assemble(body: memoryview, header_length: int) -> Snapshot:
-    header, start = json.loads(bytes(body[:header_length])), header_length
+def _arrays(header: dict[str, Any], body: memoryview, start: int) -> dict[str, Any]:
     arrays: dict[str, Any] = {}
     for name, dtype, length in header["arrays"]:
         arrays[name] = np.frombuffer(body, np.dtype(np.dtype(dtype).type), length, start)
         start += arrays[name].nbytes + -arrays[name].nbytes % _ALIGNMENT
     if start != len(body):
         raise ValueError("the arrays do not fill the file")
-    fields: dict[str, Any] = {name: arrays[name] for name in _PER_USER}
-    fields |= {name: Links(arrays[f"{name}.offsets"], arrays[f"{name}.targets"]) for name in _LINKS}
-    graph = Graph(
-        ids=Ids(arrays["ids.text"], arrays["ids.offsets"]),
+    return arrays
+
+
+def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Graph:
+    users, columns = len(arrays["hidden"]), tuple(header.get("columns", ()))
+
+    def links(name: str) -> Links:
+        stored = f"{name}.offsets" in arrays
+        return Links(arrays[f"{name}.offsets"], arrays[f"{name}.targets"]) if stored else Links.none(users)
+
+    def ids(name: str) -> Ids:
+        stored = f"{name}.offsets" in arrays
+        return (
+            Ids(*(arrays.get(f"{name}.{part}") for part in ("text", "offsets", "hashes")))
+            if stored
+            else NO_IDS
+        )  # type: ignore[arg-type]
+
+    types, cells = (
+        arrays.get(f"profiles.{part}", np.empty(0, dtype)).reshape(len(columns), users)
+        for part, dtype in (("types", np.uint8), ("cells", np.int64))
+    )
+    fields: dict[str, Any] = {name: arrays[name] for name in _PER_USER} | {
+        name: links(name) for name in _LINKS
+    }
+    return Graph(
+        ids=ids("ids"),
         times=arrays.get("times"),
+        profiles=Profiles(columns, types, cells, ids("texts"), links("avoids")),
+        erased=frozenset(bytes(arrays.get("erased", b"")).decode().split()),
+        synced=arrays.get("synced", np.empty(0, np.int64)),
         undirected=header["undirected"],
         fold_case=header["fold_case"],
         **fields,
     )
-    return Snapshot(graph, header["notes"])
-
-
-class SnapshotFile:
-    """Keeps a snapshot open, and notices when another process has replaced it."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._open: tuple[tuple[int, int], Snapshot] | None = None
-
-    def current(self) -> Snapshot | None:
-        try:
-            status = self.path.stat()
-            # While the old file is mapped, no new one can have its inode.
-            identity, opened = (status.st_ino, status.st_mtime_ns), self._open
-            if opened is None or opened[0] != identity:
-                opened = self._open = identity, read_snapshot(self.path)
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise StoreError(f"Cannot read {self.path} ({error.strerror}); check FOFGRAPH_HOME.") from error
-        return opened[1]

@@ -1,13 +1,23 @@
-"""The store that needs no server."""
+"""The home's snapshot and log as the store."""
 
-from fofgraph.base.progress import Progress
-from fofgraph.errors import StoreError
-from fofgraph.graph.edits import Edit, graph_from_rows
-from fofgraph.graph.graph import Graph
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from fofgraph.base.files import locked
+from fofgraph.base.progress import SILENT, Progress
+from fofgraph.errors import Command, StoreError
+from fofgraph.graph.events import Event
+from fofgraph.graph.graph import Graph, Settings
+from fofgraph.graph.live import LiveGraph
+from fofgraph.graph.live.planning import Outcome
+from fofgraph.recommender import Recommender
+from fofgraph.recommender.names import Name
 from fofgraph.stores.home import Home
-from fofgraph.stores.replacing import graph_to_store
-from fofgraph.stores.snapshot.file import SnapshotFile, write_snapshot
-from fofgraph.stores.store import Edited, Settings, Store
+from fofgraph.stores.journal import untouched
+from fofgraph.stores.snapshot.logged import LoggedGraph
+from fofgraph.stores.store import Store
+lazy from fofgraph.stores.replacing import Replaced, Replacement, replaced
 
 
 class SnapshotStore(Store):
@@ -15,47 +25,68 @@ class SnapshotStore(Store):
 
     def __init__(self, home: Home, progress: Progress) -> None:
         super().__init__(home, progress)
-        self._file = SnapshotFile(home.snapshot)
+        self.logged = LoggedGraph(home.snapshot, home.write_lock)
+        self._marker = os.fspath(home.server_marker)
 
     @property
     def location(self) -> str:
-        return f"the snapshot {self._file.path}"
+        return f"the snapshot {self.logged.path}"
 
-    def stored(self) -> Graph | None:
-        snapshot = self._file.current()
-        return snapshot.graph if snapshot else None
-
-    def graph(self) -> Graph:
-        if (graph := self.stored()) is None:
+    def _live(self) -> LiveGraph | None:
+        if os.access(self._marker, os.F_OK):
             raise StoreError(
-                f"No graph is loaded in {self.home.folder}; run `fofgraph load FILE`, or pass --from FILE."
+                "Neo4j has become this home's store; open the store again.", code="store_changed"
             )
-        return graph
+        return self.logged.current()
+
+    def recommender(self) -> Recommender:
+        if (live := self._live()) is None:
+            raise StoreError(
+                t"No graph is loaded in {self.home.folder}; run {Command('load FILE', 'fofgraph.load')} first.",
+                code="no_graph",
+            )
+        return self._owner_of(live)
+
+    def match(self, name: Name, exact: bool) -> str | None:
+        live = self._live()
+        return self._owner_of(live).match(name, exact, self.progress) if live else None
 
     def settings(self) -> Settings:
-        graph = self.stored()
-        return Settings(graph.undirected, graph.fold_case) if graph else Settings()
+        live = self._live()
+        return live.settings if live else Settings()
 
-    def load(self, graph: Graph, *, replace: bool) -> bool:
-        with self.home.writing(self.progress):
-            self._check_still_the_store()
-            target = graph_to_store(self.stored(), graph, replace=replace, location=self.location)
-            if target is not None:
+    @contextmanager
+    def _writing(self) -> Iterator[LiveGraph | None]:
+        silent = self.progress is SILENT  # which spares a quick edit the timer of the note
+        with (
+            self.home.changing(),
+            self.logged.writing(locked(self.home.write_lock) if silent else self.home.writing(self.progress)),
+        ):
+            yield self._live()
+
+    def load(self, graph: Graph, how: Replacement) -> Replaced:
+        with self._writing() as live:
+            edits = self.journal.edits() if how.by_sync else []
+            result = replaced(live.folded() if live else None, graph, how, self.location, edits)
+            if result.graph is not None:
+                if not how.by_sync:
+                    self.journal.record(None, graph.settings)
                 with self.progress.step("Writing the snapshot"):
-                    write_snapshot(self._file.path, target, {})
-        return target is not None
+                    self.logged.replace(result.graph)
+        return result
 
-    def edit(self, edit: Edit, made_for: Settings) -> Edited:
-        with self.home.writing(self.progress):
-            self._check_still_the_store()
-            made_for.check_still(self.settings())
-            before = (self.stored() or graph_from_rows([])) if edit.action == "add" else self.graph()
-            after = edit.apply(before)
-            changed = abs(after.counts()[edit.kind] - before.counts()[edit.kind])
-            if changed:
-                write_snapshot(self._file.path, after, {})
-        return Edited(changed, edit.change.ids.select(before.ids.find_all(edit.change.ids) < 0))
+    def commit(self, batches: Sequence[Sequence[Event]], *, by_sync: bool = False) -> list[Outcome]:
+        with self._writing() as live:
+            settings = live.settings if live else Settings()
+            if by_sync:
+                return self.logged.commit(untouched(batches, self.journal.edits(), settings), by_sync=True)
+            self.journal.record(batches, settings)
+            return self.logged.commit(batches)
 
-    def _check_still_the_store(self) -> None:
-        if self.home.server_marker.exists():
-            raise StoreError("Neo4j has become this home's store in the meantime; try again.")
+    def purge(self) -> list[str]:
+        with self.home.changing():
+            self.logged.purge()
+        return []
+
+    def close(self) -> None:
+        self.logged.close()
