@@ -1,8 +1,8 @@
 """Fits a model: holds some follows out of the graph, and learns which candidates they were."""
 
 from collections.abc import Iterator
-from functools import partial
 from importlib import import_module
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from fofgraph.base.progress import Progress
 from fofgraph.base.threads import map_in_order
-from fofgraph.engines.learned.features import Columns, features
-from fofgraph.engines.learned.index import FeatureIndex, build_index
+from fofgraph.engines.learned.adjacency import Accounts, Weights
+from fofgraph.engines.learned.features import FEATURES
+from fofgraph.engines.learned.index import build_index, public_follows
 from fofgraph.engines.learned.model import Model
-from fofgraph.engines.learned.paths import Accounts
-from fofgraph.engines.learned.public import public_part
-from fofgraph.engines.learned.shortlists import in_blocks, shortlists
+from fofgraph.engines.learned.shortlists import SHORTLIST, Shortlister, Viewers
 from fofgraph.errors import InputError, Option, SetupError
-from fofgraph.evaluation.splits import Split, SplitBy, hold_out, shuffled
+from fofgraph.evaluation.splits import Split, SplitBy, hold_out, keep_follows, shuffled
+from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.graph import Graph
 
 HELD_OUT_SHARE = 0.1
@@ -62,7 +62,7 @@ def lightgbm() -> Any:
 
 
 class Examples(NamedTuple):
-    columns: Columns
+    features: Weights  # by example and feature
     hits: NDArray[np.bool_]
     weights: NDArray[np.float64]
 
@@ -82,19 +82,23 @@ def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[
         graph = split.known if by == "time" else graph
 
 
-def _examples(split: Split, index: FeatureIndex, seed: int, users: Accounts) -> Examples:
-    lists = shortlists(index.network, users)
-    columns, owners = features(lists, index), lists.by_row(users)
-    hits = split.held_out.has(owners, lists.candidates)
-    keep = hits | (np.random.default_rng([seed, users[0]]).random(len(hits)) < MISSES_KEPT)
-    keep &= np.isin(owners, owners[hits])
-    if split.by == "random":
-        # Both directions of a pair are held out together, so following back would always look like a miss.
-        keep &= columns["follows_user_plain"] == 0
-    owners = owners[keep]
-    # Those who follow many would otherwise drown out the rest.
-    weights = (split.held_out.offsets[owners + 1] - split.held_out.offsets[owners]) ** -0.5
-    return Examples({name: column[keep] for name, column in columns.items()}, hits[keep], weights)
+def _examples(split: Split, users: Accounts, seed: int, threads: int | None) -> Iterator[Examples]:
+    index, eligibility, shortlists = build_index(split.known), Eligibility(split.known), Shortlister()
+    held_out = split.held_out.out_degrees()
+
+    def of_block(viewers: Viewers) -> Examples:
+        lists = shortlists(index, eligibility, viewers)
+        owners, listed = np.broadcast_to(viewers.numbers[:, None], lists.candidates.shape), lists.listed()
+        hits = listed & split.held_out.has(owners.ravel(), lists.candidates.ravel()).reshape(listed.shape)
+        keep = hits | (np.random.default_rng([seed, viewers.numbers[0]]).random(hits.shape) < MISSES_KEPT)
+        keep &= listed & hits.any(axis=1, keepdims=True)
+        if split.by == "random":
+            # Both directions of a pair are held out together, so following back would always look like a miss.
+            keep &= lists.features[:, FEATURES.index("follows_user_plain")] == 0
+        # Those who follow many would otherwise drown out the rest.
+        return Examples(lists.features.transpose(0, 2, 1)[keep], hits[keep], held_out[owners[keep]] ** -0.5)
+
+    return map_in_order(of_block, Viewers.of(split.known, eligibility, users).in_blocks(SHORTLIST), threads)
 
 
 def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> list[Examples]:
@@ -102,21 +106,24 @@ def _gather(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress:
     gathered: list[Examples] = []
     with progress.step("Collecting examples"):
         for split, users in _splits(shuffled(graph, random), by, random):
-            work = partial(_examples, split, build_index(split.known), int(random.integers(2**32)))
-            gathered += map_in_order(work, in_blocks(users), threads)
+            gathered += _examples(split, users, int(random.integers(2**32)), threads)
     return gathered
 
 
-def _dataset(parts: list[Examples], names: list[str]) -> Any:
-    table = np.concatenate([np.column_stack([part.columns[name] for name in names]) for part in parts])
-    hits = np.concatenate([part.hits for part in parts])
-    weights = np.concatenate([part.weights for part in parts])
-    return lightgbm().Dataset(table, hits, weight=weights / weights.mean(), feature_name=names)
+def _dataset(parts: list[Examples]) -> tuple[Any, list[str]]:
+    """With the features that the graph has, and their names."""
+    table, hits, weights = map(np.concatenate, zip(*parts, strict=True))
+    used = table.any(axis=0)
+    names = list(compress(FEATURES, used))
+    return lightgbm().Dataset(
+        table[:, used], hits, weight=weights / weights.mean(), feature_name=names
+    ), names
 
 
 def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Progress) -> Model:
     """The same graph and seed give the same model, whomever private accounts follow."""
-    train, public = lightgbm().train, public_part(graph)
+    train, visible = lightgbm().train, public_follows(graph, Eligibility(graph))
+    public = graph if visible is None else keep_follows(graph, visible)
     parts = _gather(public, by, seed, threads, progress)
     if sum(np.count_nonzero(part.hits) for part in parts) < FEWEST_HITS:
         raise TooFewFollowsError(
@@ -124,12 +131,12 @@ def fit(graph: Graph, by: SplitBy, seed: int, threads: int | None, progress: Pro
             t"load more, or use {Option('score', 'common')}."
         )
     with progress.step("Training", TREES) as advance:
-        names = [name for name in parts[0].columns if any(part.columns[name].any() for part in parts)]
+        dataset, names = _dataset(parts)
         rising = [int(name.startswith(NEVER_HARMFUL)) for name in names]
         settings = BOOSTING | {
             "monotone_constraints": rising,
             "seed": seed % 2**31,
             "num_threads": threads or 0,
         }
-        booster = train(settings, _dataset(parts, names), TREES, callbacks=[lambda _: advance(1)])
+        booster = train(settings, dataset, TREES, callbacks=[lambda _: advance(1)])
     return Model(booster.model_to_string(), bool(graph.undirected), timed=public.times is not None)

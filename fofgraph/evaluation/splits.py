@@ -6,11 +6,12 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.engines.learned.public import keep_follows
 from fofgraph.errors import Option, UsageError
+from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.graph import NO_TIME, Graph
 from fofgraph.graph.links import Links, pack, pack_unordered
 from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.values import GROUP
 
 SplitBy = Literal["time", "random"]
 
@@ -68,7 +69,15 @@ def shuffled(graph: Graph, random: np.random.Generator) -> Graph:
         {kind: Links.from_pairs(*renumbered(links), graph.users) for kind, links in graph.links.items()},
         {kind: flagged[np.argsort(numbers)] for kind, flagged in graph.flags.items()},
         times=None if graph.times is None else graph.times[np.argsort(pack(*renumbered(graph.follows)))],
+        profiles=graph.profiles.renumbered(numbers, graph.users),
         undirected=graph.undirected,
+    )
+
+
+def keep_follows(graph: Graph, keep: NDArray[np.bool_]) -> Graph:
+    links, times = graph.links | {"follow": graph.follows.select(keep)}, graph.times
+    return graph.holding(
+        graph.ids, links, graph.flags, times=None if times is None else times[keep], profiles=graph.profiles
     )
 
 
@@ -90,12 +99,18 @@ def random_follows(graph: Graph, share: float, random: np.random.Generator) -> N
     return (random.permutation(len(pairs)) < round(share * len(pairs)))[pair]
 
 
+def _suggestable(graph: Graph, follows: Links) -> Links:
+    eligibility, sources, targets = Eligibility(graph), follows.sources(), follows.targets
+    uncounted, barred, avoided = eligibility.lists()
+    excluded = (
+        uncounted.has(sources, targets) | barred.has(sources, targets) | eligibility.unsuggestable[targets]
+    )
+    return follows.select(~(excluded | avoided.has(sources, graph.profiles.column(GROUP, targets)[1])))
+
+
 def hold_out(graph: Graph, share: float, by: SplitBy, random: np.random.Generator) -> Split:
     """Holds out the newest follows, or random ones if asked to or if the times allow no cut."""
     newest = newest_follows(graph, share) if by == "time" else None
     chosen = random_follows(graph, share, random) if newest is None else newest
-    held_out = graph.follows.select(chosen)
-    sources, targets = held_out.sources(), held_out.targets
-    barred = graph.blocked.has(sources, targets) | graph.dismissals.has(sources, targets)
-    findable = held_out.select(~barred & ~graph.unsuggestable[targets])
+    findable = _suggestable(graph, graph.follows.select(chosen))
     return Split(keep_follows(graph, ~chosen), findable, "random" if newest is None else "time")

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.base.progress import Progress
-from fofgraph.engines.popular import fill_block
+from fofgraph.engines.popular import BlockFiller
 from fofgraph.errors import InputError, Option
 from fofgraph.evaluation import metrics
 from fofgraph.evaluation.metrics import Estimate
 from fofgraph.evaluation.splits import FEWEST_USERS, Method, Split, hold_out, shuffled
+from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.ranking import Ranked, Ranking
 from fofgraph.graph.scores import Score
@@ -70,7 +71,7 @@ class Trial:
     def by_popularity(self) -> Lists:
         nobody = np.empty(0, np.int32)
         empty = (Ranked(user, np.zeros(2, np.int64), nobody, nobody, nobody) for user in self.users.tolist())
-        return _lists_in(fill_block(self.split.known, block, self.method.top, False) for block in empty)
+        return _lists_in(map(BlockFiller(self.split.known, Ranking(self.method.top)).filled, empty))
 
     def by_score(self, score: Score, threads: int | None, progress: Progress) -> Lists:
         if score == "learned":
@@ -96,6 +97,8 @@ class Trial:
     def _quality(self, score: str, lists: Lists, common_recall: metrics.Values) -> Quality:
         values = self._per_user(lists)
         recall, precision, ndcg, hit_rate = map(metrics.mean_share, values)
-        coverage = metrics.coverage(lists, int(np.count_nonzero(~self.split.known.unsuggestable)))
+        coverage = metrics.coverage(
+            lists, int(np.count_nonzero(~Eligibility(self.split.known).unsuggestable))
+        )
         gain = metrics.ratio(values.recall, common_recall)
         return Quality(score, recall, precision, ndcg, hit_rate, coverage, gain)

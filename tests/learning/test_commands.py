@@ -6,6 +6,8 @@ import pytest
 from tests.support.cli import SAMPLE
 from tests.support.communities import community_rows
 
+pytestmark = pytest.mark.slow
+
 ONE_THREAD = ("--threads", 1)
 
 

@@ -15,6 +15,8 @@ from tests.support.communities import community_rows
 from tests.support.environment import public_file
 from tests.support.graphs import follows_in, graph_of
 
+pytestmark = pytest.mark.slow
+
 COUNTING = {"scores": ["common"], "threads": 1}
 
 

@@ -6,11 +6,15 @@ import pytest
 
 from fofgraph import InputError, OutputError, SetupError
 from fofgraph.base.progress import SILENT
-from fofgraph.engines.learned import Model, rank_learned
+from fofgraph.engines.learned import Model
+from fofgraph.engines.learned.forest import Forest, empty_table
+from fofgraph.engines.learned.ranker import rank_users
 from fofgraph.evaluation.fitting import fit
 from fofgraph.graph.ranking import Ranking
 from tests.support.communities import community_rows
 from tests.support.graphs import graph_of
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -65,15 +69,22 @@ def test_paths_that_lead_nowhere(model_for, tmp_path):
 )
 def test_another_kind_of_graph_is_refused(model_for, trained_on, undirected, complaint):
     with pytest.raises(InputError, match=complaint):
-        rank_learned(graph_of(community_rows(), undirected), model_for(**trained_on), Ranking())
+        rank_users(graph_of(community_rows(), undirected), model_for(**trained_on), Ranking())
 
 
 def test_only_training_needs_lightgbm(model_for, monkeypatch):
     model, graph = model_for(), graph_of(community_rows())
     monkeypatch.setitem(sys.modules, "lightgbm", None)
-    assert len(next(rank_learned(graph, model, Ranking())).candidates)
+    assert len(next(rank_users(graph, model, Ranking())).candidates)
     with pytest.raises(SetupError, match=r'pip install "\.\[learned\]"'):
         fit(graph, "random", 0, 1, SILENT)
+
+
+def scores(trees, columns):
+    rows = len(next(iter(columns.values())))
+    table = empty_table(1, len(columns), rows)
+    table[0, :, :rows] = [*columns.values()]
+    return Forest(trees, list(columns)).scores(table, np.array([rows]))[0, :rows]
 
 
 def test_the_forest_gives_the_scores_of_lightgbm_also_at_each_threshold(model_for):
@@ -86,10 +97,10 @@ def test_the_forest_gives_the_scores_of_lightgbm_also_at_each_threshold(model_fo
         columns[name] = random.choice([*thresholds, *np.nextafter(thresholds, np.float32(9e9)), 0], 1500)
     expected = booster.predict(np.column_stack([*columns.values()]))
     assert len(set(expected)) > 1000
-    assert model.forest.scores(columns) == pytest.approx(expected, rel=1e-14)
+    assert scores(model.trees, columns) == pytest.approx(expected, rel=1e-14)
 
 
 def test_a_tree_may_be_one_leaf():
     rows = lightgbm.Dataset(np.zeros((4, 1)), [0, 0, 0, 1], feature_name=["flat"])
     trees = lightgbm.train({"objective": "binary", "verbosity": -1}, rows, 1).model_to_string()
-    assert Model(trees, False, False).forest.scores({"flat": np.zeros(1)}) == pytest.approx([1 / 4])
+    assert scores(trees, {"flat": np.zeros(1)}) == pytest.approx([1 / 4])

@@ -2,25 +2,31 @@ from math import sqrt
 
 import numpy as np
 import pytest
+from fofgraph.graph.eligibility import Eligibility
+from fofgraph.recommender.request import filters_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fofgraph.base.progress import SILENT
-from fofgraph.engines.learned import rank_learned
-from fofgraph.engines.learned.features import features
+from fofgraph.engines import mapreduce
+from fofgraph.engines.learned.features import FEATURES
 from fofgraph.engines.learned.index import build_index
-from fofgraph.engines.learned.shortlists import SHORTLIST, shortlists
-from fofgraph.engines.learned.walks import BUDGET
+from fofgraph.engines.learned.ranker import rank_users
+from fofgraph.engines.learned.shortlists import SHORTLIST, Shortlister, Viewers
 from fofgraph.evaluation.fitting import fit
-from fofgraph.graph.ranking import Ranking
+from fofgraph.graph.ranking import NO_FILTERS, Ranking
 from tests.support.communities import community_rows
-from tests.support.graphs import follows_in, graph_of, graph_rows
+from tests.support.graphs import filter_options, follows_in, graph_of, graph_rows
+
+pytestmark = pytest.mark.slow
+
+BUDGET = 8000
 
 
-def ranked(graph, model, top=10, min_mutuals=None, **options):
+def ranked(graph, model, top=10, min_mutuals=None, filters=NO_FILTERS, **options):
     """Each user's rows of candidate, score and mutuals."""
     lists = {}
-    for block in rank_learned(graph, model, Ranking(top, "learned", min_mutuals), **options):
+    for block in rank_users(graph, model, Ranking(top, "learned", min_mutuals, filters), **options):
         rows = list(
             zip(block.candidates.tolist(), block.scores.tolist(), block.mutuals.tolist(), strict=True)
         )
@@ -30,29 +36,48 @@ def ranked(graph, model, top=10, min_mutuals=None, **options):
 
 def features_of(graph, user):
     """By candidate, then by feature."""
-    index = build_index(graph)
-    lists = shortlists(index.network, np.array([graph.ids.find(user)]), graph.users)
-    columns = features(lists, index).items()
+    rules = Eligibility(graph)
+    viewers = Viewers.one(rules.viewer(graph.ids.find(user)))
+    [size], [candidates], [table] = Shortlister()(build_index(graph), rules, viewers, graph.users)
+    rows = table[:, :size].T.tolist()
     return {
-        graph.ids[candidate]: {name: column.item(row) for name, column in columns}
-        for row, candidate in enumerate(lists.candidates)
+        graph.ids[c]: dict(zip(FEATURES, row, strict=True)) for c, row in zip(candidates, rows, strict=False)
     }
 
 
-@given(graph_rows(), st.booleans(), st.sampled_from([None, 1, 2]))
-def test_every_exclusion_applies_before_the_cut(model_for, rows, undirected, floor):
-    graph, model = graph_of(rows, undirected), model_for(undirected)
-    whole, cut = ranked(graph, model, None, floor), ranked(graph, model, 2, floor)
+@given(graph_rows(profiles=True), st.booleans(), st.sampled_from([None, 1, 2]), st.just({}) | filter_options)
+def test_every_exclusion_and_filter_applies(model_for, rows, undirected, floor, options):
+    graph, model, filters = graph_of(rows, undirected), model_for(undirected), filters_of(**options)
+    whole, cut = (ranked(graph, model, top, floor, filters) for top in (None, 2))
     assert list(whole) == list(range(graph.users))
-    for user, suggestions in whole.items():
-        barred = {user, *graph.follows.of(user), *graph.blocked.of(user), *graph.dismissals.of(user)}
-        allowed = set(np.flatnonzero(~graph.unsuggestable)) - barred
-        mutuals = {candidate: len(graph.mutuals(user, candidate)) for candidate in allowed}
-        listed = {candidate: count for candidate, _, count in suggestions}
-        assert listed.items() <= {(c, count) for c, count in mutuals.items() if count >= (floor or 0)}
-        assert listed.keys() >= {c for c, count in mutuals.items() if count >= (floor or 1)}
+    rules, reference = (
+        Eligibility(graph, filters),
+        mapreduce.suggest(graph, graph.ids, Ranking(None, "common", floor, filters)),
+    )
+    for (user, suggestions), expected in zip(whole.items(), reference, strict=True):
+        near = {graph.ids[candidate]: mutuals for candidate, _, mutuals in suggestions if mutuals or floor}
+        assert near == {row.candidate: row.mutuals for row in expected}
+        assert rules.allows(rules.viewer(user), np.array([row[0] for row in suggestions], int)).all()
         assert suggestions == sorted(suggestions, key=lambda row: (-row[1], row[0]))
         assert cut[user] == suggestions[:2]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ([("dismiss", "0", other) for other in map(str, range(2, 495))], {}),
+        ([("avoid", "0", "crowd")], {}),
+        ([], {"where": "group=few"}),
+        ([("profile", "0", "group", "few")], {"same": "group"}),
+        ([], {"exclude": list(map(str, range(2, 495)))}),
+    ],
+)
+def test_they_apply_before_the_shortlist_is_cut(model_for, rows, options):
+    """All candidates tie, so the few that are allowed would be the last to be shortlisted."""
+    rows = [*rows, ("follow", "0", "1"), *(("follow", "1", str(other)) for other in range(2, 500))]
+    rows += [("profile", str(other), "group", "crowd" if other < 495 else "few") for other in range(2, 500)]
+    found = ranked(graph_of(rows), model_for(), filters=filters_of(**options), users=range(1))[0]
+    assert [candidate for candidate, *_ in found] == [495, 496, 497, 498, 499]
 
 
 def test_one_user_alone_and_any_number_of_threads_give_the_same_rows(model_for):
@@ -120,11 +145,9 @@ def test_hubs_are_thinned_but_mutuals_are_counted_in_full():
     crowd = [str(number) for number in range(3 * BUDGET)]
     rows = [("follow", "u", "star"), ("follow", "u", "bot")]
     rows += [("follow", fan, "star") for fan in crowd] + [("follow", "bot", other) for other in crowd]
-    graph = graph_of(rows)
-    lists = shortlists(build_index(graph).network, np.array([graph.ids.find("u")]), graph.users)
-    columns = features(lists, build_index(graph))
-    assert columns["mutuals_plain"].sum() == len(crowd)
-    assert BUDGET / 2 < columns["same_follows_plain"].sum() <= BUDGET
+    found = features_of(graph_of(rows), "u").values()
+    assert sum(row["mutuals_plain"] for row in found) == len(crowd)
+    assert BUDGET / 2 < sum(row["same_follows_plain"] for row in found) <= BUDGET
 
 
 def test_a_graph_without_follows_has_no_suggestions(model_for):

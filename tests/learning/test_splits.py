@@ -59,8 +59,14 @@ def test_times_that_allow_no_cut_give_a_random_split(times):
 def test_follows_that_may_not_be_suggested_are_not_looked_for():
     rows = [("follow", "0", str(number), number) for number in range(1, 11)]
     rows += [("block", "7", "0"), ("dismiss", "0", "8"), ("hidden", "9")]
+    rows += [
+        ("avoid", "0", "far"),
+        ("profile", "11", "group", "far"),
+        ("follow", "0", "11", 11),
+        ("follow", "0", "12", 0),
+    ]
     split = hold_out(graph_of(rows), 0.5, "time", seeded())
-    assert split.known.follows.targets.tolist() == [1, 2, 3, 4, 5]
+    assert split.known.follows.targets.tolist() == [1, 2, 3, 4, 5, 12]
     assert split.held_out.targets.tolist() == [6, 10]
 
 

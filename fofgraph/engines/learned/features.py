@@ -1,71 +1,196 @@
-"""The numbers that describe a user and a candidate to the model. None is an id."""
+"""The numbers that describe a user and a candidate to the model. None is an id.
 
-from typing import Any
+Saved models name them, so a feature keeps its name and its meaning.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fofgraph.engines.learned.index import FeatureIndex
-from fofgraph.engines.learned.paths import PLAIN, SUMS
-from fofgraph.engines.learned.shortlists import Shortlists
-from fofgraph.engines.learned.walks import PEERS, WALKS
+from fofgraph.base.compiling import at, inlined
+from fofgraph.engines.learned import totals
+from fofgraph.engines.learned.adjacency import Accounts, Weights, links_of, sample
+from fofgraph.engines.learned.index import Index
+from fofgraph.engines.learned.paths import FRESH, PLAIN, SUMS, PathSums
+from fofgraph.engines.learned.totals import fame
+from fofgraph.engines.learned.walks import ENDING_BACKWARD, FOLLOWS_USER, MUTUALS, PEERS, WALKS
+from fofgraph.engines.sparse.instructions import prefetch
 
-Columns = dict[str, NDArray[Any]]
 
-USER_TRAITS = (
-    "following",
-    "followers",
-    "follows_returned",
-    "followers_returned",
-    "fame_followed",
-    "activity",
-    "last_active",
+class Candidate(NamedTuple):
+    following: float
+    followers: float
+    follower_ratio: float
+    follows_returned: float
+    followers_returned: float
+    fame: float
+    fame_followed: float  # the mean fame of those whom it follows
+    attention: float  # its followers, each divided by how many they follow
+    trend: float  # its followers, each by the follow's freshness
+    trend_this_moment: float
+    trend_share: float
+    last_followed: float
+    first_followed: float
+    activity: float
+    last_active: float
+
+
+class User(NamedTuple):
+    following: float
+    followers: float
+    follows_returned: float
+    followers_returned: float
+    fame_followed: float
+    activity: float
+    last_active: float
+
+
+class Pair(NamedTuple):
+    audience_average: float  # how like the user the candidate's followers are
+    audience_closest: float
+    audience_share: float
+    audience_total: float
+    audience_total_of_peak: float
+    fame_gap: float
+    size_gap: float
+    mutual_share: float
+    overlap: float
+
+
+# Trees cannot divide, so a walk's sums also come by the candidate's links and as shares of the user's best.
+_OF_WALK = (*SUMS, "per_link", *(f"{kind}_of_peak" for kind in SUMS[1:]))
+FEATURES = (
+    *(f"{walk}_{name}" for walk in WALKS for name in _OF_WALK),
+    *(f"candidate_{name}" for name in Candidate._fields),
+    *(f"user_{name}" for name in User._fields),
+    *Pair._fields,
 )
-WALKS_ENDING_BACKWARD = ("same_follows", "upstream", "lookalikes", "follows_user")
+MUTUAL_COUNT = FEATURES.index(f"{WALKS[MUTUALS]}_plain")
+_CANDIDATE, _FOLLOWERS, _USER, _PAIR = map(
+    FEATURES.index, ("candidate_following", "candidate_followers", "user_following", "audience_average")
+)
 
 
-def _of_peak(lists: Shortlists, sums: NDArray[Any], peaks: NDArray[Any]) -> NDArray[Any]:
-    shares: NDArray[Any] = sums / lists.by_row(np.where(peaks > 0, peaks, 1))
-    return shares
+@inlined
+def _candidate(index: Index, account: Any) -> Candidate:
+    following, followers = np.float64(index.forward.sizes[account]), np.float64(index.backward.sizes[account])
+    own = index.totals.own[account]
+    return Candidate(
+        following=following,
+        followers=followers,
+        follower_ratio=(followers + 1) / (following + 1),
+        follows_returned=own[totals.RETURNED] / (following + 1),
+        followers_returned=own[totals.RETURNED] / (followers + 1),
+        fame=fame(index.backward.sizes[account]),
+        fame_followed=index.totals.fame_followed[account] / max(following, 1.0),
+        attention=index.totals.attention[account] / totals.ATTENTION,
+        trend=np.float64(own[totals.TREND]),
+        trend_this_moment=np.float64(own[totals.TREND_THIS_MOMENT]),
+        trend_share=own[totals.TREND] / (followers + 1),
+        last_followed=np.float64(own[totals.LAST_FOLLOWED]),
+        first_followed=np.float64(own[totals.FIRST_FOLLOWED]),
+        activity=np.float64(own[totals.ACTIVITY]),
+        last_active=np.float64(own[totals.LAST_ACTIVE]),
+    )
 
 
-def _walk_features(lists: Shortlists, candidate: Columns) -> Columns:
-    """Trees cannot divide, so each sum comes as it is and as a share of the user's best."""
-    columns: Columns = {}
-    for name, sums, peaks in zip(WALKS, lists.sums, lists.peaks, strict=True):
-        for kind, total, peak in zip(SUMS, sums, peaks, strict=True):
-            columns[f"{name}_{kind}"] = total
-            if kind != "plain":
-                columns[f"{name}_{kind}_of_peak"] = _of_peak(lists, total, peak)
-        links = candidate["following" if name in WALKS_ENDING_BACKWARD else "followers"]
-        columns[f"{name}_per_link"] = columns[f"{name}_plain"] / (links + 1)
-    return columns
+@inlined
+def _user(index: Index, paths: PathSums, barred: int) -> User:
+    """From the entries and not the index, which knows neither a private account's follows nor a stranger's."""
+    following = np.float64(paths.bounds[0] - barred)
+    followers = np.float64(paths.bounds[FOLLOWS_USER + 1] - paths.bounds[FOLLOWS_USER])
+    returned = fame_followed = activity = last_active = 0.0
+    for entry in range(barred, paths.bounds[0]):
+        fame_followed += fame(index.backward.sizes[paths.accounts[entry]])
+        activity, last_active = (
+            activity + paths.sums[entry, FRESH],
+            max(last_active, paths.sums[entry, FRESH]),
+        )
+    for first in paths.first[paths.bounds[FOLLOWS_USER] : paths.bounds[FOLLOWS_USER + 1]]:
+        returned += barred <= first < paths.bounds[0]
+    if index.undirected:
+        followers = returned = following
+    return User(
+        following=following,
+        followers=followers,
+        follows_returned=returned / (following + 1),
+        followers_returned=returned / (followers + 1),
+        fame_followed=fame_followed / max(following, 1.0),
+        activity=activity,
+        last_active=last_active,
+    )
 
 
-def _audience_features(lists: Shortlists, candidate: Columns) -> Columns:
-    average, closest, share = lists.audiences.T
-    total = average * (candidate["followers"] + 1)
-    return {
-        "audience_average": average,
-        "audience_closest": closest,
-        "audience_share": share,
-        "audience_total": total,
-        "audience_total_of_peak": _of_peak(lists, total, lists.peaks[PEERS, PLAIN]),
-    }
+@inlined
+def _audience(index: Index, paths: PathSums, candidate: Any) -> tuple[float, float, float]:
+    """How like the user a candidate's followers are: on average, at most, and the share who are at all."""
+    start, end = links_of(index.backward, candidate)
+    skipped, length, spacing = sample(end - start, index.knobs[12], 0)
+    total, closest, alike, asked, run = 0.0, np.float32(0), 0, 1, start + skipped
+    while run < end:
+        prefetch(index.backward.targets, min(run + 3 * spacing, end))
+        for link in range(run, min(run + length, end)):
+            like = paths.likeness[at(index.backward.targets[at(link)])]
+            total, closest, alike, asked = total + like, max(closest, like), alike + (like > 0), asked + 1
+        run += spacing
+    return total / asked, np.float64(closest), alike / asked
 
 
-def features(lists: Shortlists, index: FeatureIndex) -> Columns:
-    candidate = {trait: values[lists.candidates] for trait, values in index.account_features.items()}
-    user: Columns = {trait: lists.by_row(index.own_features[trait][lists.users]) for trait in USER_TRAITS}
-    walks = _walk_features(lists, candidate)
-    mutuals = walks["mutuals_plain"]
-    return {
-        **{f"candidate_{trait}": values for trait, values in candidate.items()},
-        **{f"user_{trait}": values for trait, values in user.items()},
-        **walks,
-        **_audience_features(lists, candidate),
-        "fame_gap": candidate["fame"] - user["fame_followed"],
-        "size_gap": (candidate["followers"] + 1) / (user["followers"] + 1),
-        "mutual_share": mutuals / (user["following"] + 1),
-        "overlap": mutuals / (user["following"] + candidate["followers"] - mutuals + 1),
-    }
+@inlined
+def _peak(paths: PathSums, walk: int, kind: int) -> np.float32:
+    return np.float32(paths.peaks[walk, kind] or np.float32(1))
+
+
+@inlined
+def _put(table: Weights, first: int, row: int, features: Any) -> None:
+    for number in range(len(features)):
+        table[at(first + number), at(row)] = features[number]
+
+
+@inlined
+def describe(index: Index, paths: PathSums, barred: int, candidates: Accounts, table: Weights) -> None:
+    """Fills the table, by feature and candidate."""
+    entries = paths.chosen  # the next link in each candidate's chain
+    for row, candidate in enumerate(candidates):
+        prefetch(index.backward.targets, index.backward.starts[at(candidate)])
+        prefetch(index.totals.own, candidate * index.totals.own.shape[1])
+        prefetch(index.totals.attention, candidate)
+        prefetch(index.totals.fame_followed, candidate)
+        table[_CANDIDATE, row], table[_FOLLOWERS, row] = (
+            index.forward.sizes[candidate],
+            index.backward.sizes[candidate],
+        )
+        entries[row] = paths.latest[at(candidate)]
+    for walk in range(len(WALKS) - 1, -1, -1):
+        block, start = table[walk * len(_OF_WALK) :], paths.bounds[walk]
+        for row in range(len(candidates)):
+            reached = entries[row] >= start
+            entry = at(entries[row] * reached)
+            entries[row] += (paths.previous[entry] - entries[row]) * reached
+            for kind in range(len(SUMS)):
+                block[kind, row] = paths.sums[entry, kind]
+        links = table[_CANDIDATE if walk in ENDING_BACKWARD else _FOLLOWERS]
+        for row in range(len(candidates)):
+            block[len(SUMS), row] = block[PLAIN, row] / (links[row] + np.float32(1))
+        for kind in range(1, len(SUMS)):
+            peak = _peak(paths, walk, kind)
+            for row in range(len(candidates)):
+                block[len(SUMS) + kind, row] = block[kind, row] / peak
+    user = _user(index, paths, barred)
+    for row, candidate in enumerate(candidates):
+        account, mutuals = _candidate(index, at(candidate)), table[MUTUAL_COUNT, row]
+        average, closest, share = _audience(index, paths, candidate)
+        pair = Pair(
+            audience_average=average,
+            audience_closest=closest,
+            audience_share=share,
+            audience_total=average * (account.followers + 1),
+            audience_total_of_peak=average * (account.followers + 1) / _peak(paths, PEERS, PLAIN),
+            fame_gap=account.fame - user.fame_followed,
+            size_gap=(account.followers + 1) / (user.followers + 1),
+            mutual_share=mutuals / (user.following + 1),
+            overlap=mutuals / (user.following + account.followers - mutuals + 1),
+        )
+        _put(table, _CANDIDATE, row, account)
+        _put(table, _USER, row, user)
+        _put(table, _PAIR, row, pair)

@@ -1,23 +1,27 @@
-"""Scores rows by LightGBM's trees, many rows at a time. LightGBM mispredicts a branch at most nodes.
+"""Scores rows by LightGBM's trees, many rows at a time. LightGBM itself mispredicts a branch at most nodes.
 
 Each node that a row fails rules out the leaves to its left, and the first leaf that remains is the row's
 (the QuickScorer method). So no step depends on another, and they run as vectors.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import at, entry_point
-from fofgraph.engines.sparse.instructions import lowest_bit
+from fofgraph.base.compiling import at, entry_point, inlined
+from fofgraph.engines.sparse.instructions import intrinsic, lowest_bit
 
 MOST_LEAVES = 32  # a bit for each
 
+ROWS_AT_ONCE = 128  # which stay in the processor's cache through all the trees
+
 _EVERY_LEAF = np.uint32(2**MOST_LEAVES - 1)
-_ROWS_AT_ONCE = 512  # which stay in the processor's cache through all the trees
 
 
 class Trees(NamedTuple):
@@ -31,29 +35,38 @@ class Trees(NamedTuple):
 
 
 class Forest:
-    def __init__(self, text: str) -> None:
-        """`text` is a binary classifier without categories or missing values, as LightGBM saves one."""
+    def __init__(self, text: str, names: Sequence[str]) -> None:
+        """`text` is a model without categories or missing values, as LightGBM saves one.
+
+        `names` are the features of the tables that it will score, among them all that the model knows.
+        """
         header, *trees = (
             {key: values.split() for key, values in re.findall(r"(?m)^(\w+)=(.*)$", section)}
             for section in text.split("\nTree=")
         )
-        self.feature_names = header["feature_names"]
         masks, values = zip(*map(_left_to_right, trees), strict=True)
-        features = [int(feature) for tree in trees for feature in tree["split_feature"]]
+        known = [names.index(name) for name in header["feature_names"]]
+        features = [known[int(feature)] for tree in trees for feature in tree["split_feature"]]
         self._trees = Trees(
             np.cumsum([0, *map(len, masks)], dtype=np.int64),
-            # `take` checks the bounds, which the kernel does not.
-            np.arange(len(self.feature_names)).take(np.array(features, np.int64)),
+            np.array(features, np.int64),
             _rounded_down(np.array([float(value) for tree in trees for value in tree["threshold"]])),
             np.array([mask for tree in masks for mask in tree], np.uint32),
             np.array([leaves + [0.0] * (MOST_LEAVES - len(leaves)) for leaves in values]),
         )
 
-    def scores(self, columns: Mapping[str, NDArray[Any]]) -> NDArray[np.float64]:
-        table = np.stack([columns[name] for name in self.feature_names], dtype=np.float32)
-        scores = np.zeros(table.shape[1])
-        _score(self._trees, table, np.empty(_ROWS_AT_ONCE, np.uint32), scores)
+    def scores(self, table: NDArray[np.float32], sizes: NDArray[np.int64]) -> NDArray[np.float64]:
+        """By user and row, from an `empty_table` that has been filled. Rows past a user's size score 0."""
+        scores = np.zeros(table.shape[::2])
+        _score(self._trees, table, sizes, scores)
         return scores
+
+
+def empty_table(users: int, features: int, rows: int) -> NDArray[np.float32]:
+    """With room for at least so many rows. It starts on a cache line, so that no vector spans two."""
+    shape = users, features, -(-rows // ROWS_AT_ONCE) * ROWS_AT_ONCE
+    room = np.empty(prod(shape) * 4 + 64, np.uint8)
+    return np.ndarray(shape, np.float32, room, -room.ctypes.data % 64)
 
 
 def _left_to_right(tree: dict[str, list[str]]) -> tuple[list[int], list[float]]:
@@ -77,19 +90,35 @@ def _rounded_down(thresholds: NDArray[np.float64]) -> NDArray[np.float32]:
     return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
+@intrinsic
+def _on_stack(_: Any) -> Any:
+    """Room for each row's open leaves. LLVM sees that nothing else points there, and keeps it in registers."""
+
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        return cgutils.alloca_once(builder, cgutils.int32_t, ROWS_AT_ONCE)
+
+    return types.CPointer(types.uint32)(), emit
+
+
+@inlined
+def _add_leaves(trees: Trees, table: NDArray[Any], first: int, scores: NDArray[Any]) -> None:
+    leaves = _on_stack()
+    for tree in range(len(trees.values)):
+        for row in range(ROWS_AT_ONCE):
+            leaves[row] = _EVERY_LEAF
+        for node in range(trees.starts[tree], trees.starts[tree + 1]):
+            column, threshold = table[at(trees.features[at(node)])], trees.thresholds[at(node)]
+            others = np.uint32(~trees.left_leaves[at(node)])
+            for row in range(ROWS_AT_ONCE):
+                leaves[row] &= others if column[at(first + row)] > threshold else _EVERY_LEAF
+        for row in range(len(scores)):
+            scores[at(row)] += trees.values[tree, lowest_bit(leaves[row])]
+
+
 @entry_point
-def _score(trees: Trees, table: NDArray[Any], open_leaves: NDArray[Any], scores: NDArray[Any]) -> None:
-    for first in range(0, len(scores), _ROWS_AT_ONCE):
-        rows = min(_ROWS_AT_ONCE, len(scores) - first)
-        for tree in range(len(trees.values)):
-            for row in range(rows):
-                open_leaves[at(row)] = _EVERY_LEAF
-            for node in range(trees.starts[tree], trees.starts[tree + 1]):
-                column, threshold = table[trees.features[node]], trees.thresholds[node]
-                others = np.uint32(~trees.left_leaves[node])
-                for row in range(rows):
-                    open_leaves[at(row)] &= others if column[at(first + row)] > threshold else _EVERY_LEAF
-            for row in range(rows):
-                scores[at(first + row)] += trees.values[tree, lowest_bit(open_leaves[at(row)])]
-    for row in range(len(scores)):
-        scores[row] = 1 / (1 + np.exp(-scores[row]))
+def _score(trees: Trees, table: NDArray[Any], sizes: NDArray[Any], scores: NDArray[Any]) -> None:
+    for user, size in enumerate(sizes):
+        for first in range(0, size, ROWS_AT_ONCE):
+            _add_leaves(trees, table[user], first, scores[user, first : min(first + ROWS_AT_ONCE, size)])
+        for row in range(size):
+            scores[user, row] = 1 / (1 + np.exp(-scores[user, row]))

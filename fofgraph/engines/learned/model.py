@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fofgraph.errors import Command, InputError, Option
 from fofgraph.output.destination import Destination, opened
+lazy from fofgraph.engines.learned.features import FEATURES
 lazy from fofgraph.engines.learned.forest import Forest
 
 MAGIC = b"fofgraph-model"
@@ -55,7 +56,7 @@ class Model:
 
     @cached_property
     def forest(self) -> Forest:
-        return Forest(self.trees)
+        return Forest(self.trees, FEATURES)
 
     def check_fits(self, undirected: bool, timed: bool) -> None:
         """Refuses a kind of graph that the model was not trained on."""

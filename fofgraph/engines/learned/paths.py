@@ -1,81 +1,102 @@
-"""Sums over the paths that reach each account, for one user at a time."""
+"""Sums over the paths that reach each account, for one user at a time.
 
-from heapq import heappush, heapreplace
-from typing import Any, NamedTuple
+Each walk appends an entry for every account that it reaches, so the sums in use lie close together whatever
+the size of the graph. An account's entries from different walks are chained, the newest first.
+"""
+
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import at, compiled, inlined
-from fofgraph.engines.learned.index import Adjacency
-
-Accounts = NDArray[np.int32]
-Weights = NDArray[np.float32]
-Whole = int | np.integer[Any]
+from fofgraph.base.compiling import at, inlined
+from fofgraph.engines.learned.adjacency import Accounts, Adjacency, Weights, freshness_of, links_of, sample
+from fofgraph.engines.sparse.instructions import intrinsic, prefetch
 
 # What a step of weight w adds, from an account with d links:
 # w, w / d, w^3 / sqrt(d), and w / sqrt(d) times the link's freshness.
 SUMS = ("plain", "shared", "sharp", "fresh")
 PLAIN, SHARED, SHARP, FRESH = range(len(SUMS))
 
-# The last place taken; of the user and those with a block; and of those whom the user follows.
-TAKEN, BARRED, FOLLOWED = range(3)
+_AHEAD = 16  # links, whose accounts are fetched while others are added
 
 
 class PathSums(NamedTuple):
-    """Accounts take places from 1 as they are reached, so that the sums in use lie close together."""
+    """One thread's working memory. Entry 0 stands for no entry, and its sums are 0."""
 
-    places: Accounts  # by account; 0 until it is reached
-    accounts: Accounts  # by place
-    marks: NDArray[np.int64]
-    sums: Weights  # by walk, place and kind of sum
-    peaks: Weights  # by walk and kind: the greatest sum of an account not yet followed
+    latest: Accounts  # by account: its newest entry
+    likeness: Weights  # by account: how much of what it follows the user follows too
+    accounts: Accounts  # by entry, as are the next four
+    previous: Accounts
+    first: Accounts
+    sums: Weights
+    priority: Weights  # for the shortlist, at each account's first entry
+    bounds: NDArray[np.int64]  # walk `w` has the entries `bounds[w]:bounds[w + 1]`
+    peaks: Weights  # by walk and kind of sum: the greatest of an account not yet followed
+    chosen: Accounts  # the sources of the next walk, and at last the shortlist
+    weights: Weights  # beside `chosen`
 
     @classmethod
-    def empty(cls, users: int, walks: int) -> PathSums:
+    def empty(cls, accounts: int, walks: int) -> Self:
+        """Only the entries that get used take memory."""
+        entries = (walks + 1) * accounts + 2
         return cls(
-            places=np.zeros(users, np.int32),
-            accounts=np.zeros(users + 1, np.int32),
-            marks=np.zeros(3, np.int64),
-            sums=np.zeros((walks, users + 1, len(SUMS)), np.float32),
+            latest=np.zeros(accounts, np.int32),
+            likeness=np.zeros(accounts, np.float32),
+            accounts=np.zeros(entries, np.int32),
+            previous=np.zeros(entries, np.int32),
+            first=np.zeros(entries, np.int32),
+            sums=np.zeros((entries, len(SUMS)), np.float32),
+            priority=np.zeros(entries, np.float32),
+            bounds=np.zeros(walks + 1, np.int64),
             peaks=np.zeros((walks, len(SUMS)), np.float32),
+            chosen=np.zeros(accounts + 1, np.int32),
+            weights=np.zeros(accounts + len(SUMS), np.float32),
         )
 
 
-@inlined
-def reach(places: Accounts, accounts: Accounts, marks: NDArray[np.int64], account: int) -> int:
-    """The account's place, which it takes if it has none."""
-    if places[account] == 0:
-        marks[TAKEN] += 1
-        places[account] = marks[TAKEN]
-        accounts[marks[TAKEN]] = account
-    return int(places[account])
+@intrinsic
+def _add_to_row(_: Any, table: Any, row: Any, amounts: Any) -> Any:
+    """`table[row] += amounts` as one vector instruction, which Numba would not choose."""
 
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), amounts.count)
+        rows = builder.bitcast(
+            context.make_array(table)(context, builder, values[0]).data, vector.as_pointer()
+        )
+        address, added = builder.gep(rows, [values[1]]), vector(None)
+        for lane, amount in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            added = builder.insert_element(added, amount, cgutils.int32_t(lane))
+        builder.store(builder.fadd(builder.load(address, align=4), added), address, align=4)
 
-@compiled
-def clear(paths: PathSums) -> None:
-    end = paths.marks[TAKEN] + 1
-    for place in range(1, end):
-        paths.places[paths.accounts[place]] = 0
-    for walk in range(len(paths.sums)):
-        paths.sums[walk].reshape(-1)[: end * len(SUMS)].fill(0)
-    paths.peaks.fill(0)
-    paths.marks.fill(0)
+    return types.void(table, types.int64, types.UniTuple(types.float32, amounts.count)), emit
 
 
 @inlined
-def degree(steps: Adjacency, account: int) -> int:
-    return int(steps.offsets[account + 1] - steps.offsets[account])
+def add_path(paths: PathSums, start: int, end: int, account: Any, amounts: Any) -> int:
+    """Adds to the account's entry among `start:end`, or to a new one, and returns the new end.
+
+    It has no branch, because whether an account is new is hard to predict.
+    """
+    latest = np.int64(paths.latest[at(account)])
+    new = np.int64(latest < start)
+    entry = latest + ((end - latest) & -new)
+    paths.accounts[at(end)], paths.previous[at(end)], paths.latest[at(account)] = account, latest, entry
+    _add_to_row(paths.sums, entry, amounts)
+    return int(end + new)
 
 
-@compiled
-def _allowance(steps: Adjacency, sources: Accounts, budget: Whole) -> int:
+@inlined
+def _allowance(lists: Adjacency, sources: Accounts, budget: int) -> int:
     """The most steps that any one source may take, if together they are to stay within the budget."""
-    allowance = int(budget)
+    allowance = budget
     while allowance > 1:
         total = 0
         for source in sources:
-            total += min(degree(steps, source), allowance)
+            total += min(lists.sizes[at(source)], allowance)
         if total <= budget:
             break
         allowance = allowance * 2 // 3
@@ -83,64 +104,102 @@ def _allowance(steps: Adjacency, sources: Accounts, budget: Whole) -> int:
 
 
 @inlined
-def _step(
-    paths: PathSums, walk: Whole, steps: Adjacency, source: int, weight: Any, first: int, stride: int
-) -> None:
-    """Along every so many of the source's links. This is `reach` without its branch, which is hard to predict."""
-    links, taken, sums = degree(steps, source), paths.marks[TAKEN], paths.sums[walk]
-    shared, damped = np.float32(weight / links), np.float32(weight / np.sqrt(links))
-    for link in range(steps.offsets[source] + first, steps.offsets[source + 1], stride):
-        account = np.uint32(steps.targets[at(link)])
-        new = int(paths.places[account] == 0)
-        taken += new
-        place = at(paths.places[account] | (taken & -new))
-        paths.places[account], paths.accounts[place] = place, account
-        sums[place, PLAIN] += weight
-        sums[place, SHARED] += shared
-        sums[place, SHARP] += damped * weight * weight
-        sums[place, FRESH] += damped * steps.freshness[at(link)]
-    paths.marks[TAKEN] = taken
+def spread(paths: PathSums, start: int, lists: Adjacency, sources: int, budget: int) -> int:
+    """Steps from the chosen sources, and returns where the new entries end.
+
+    Over budget, the longest lists are sampled: a link through a hub says the least.
+    """
+    for source in paths.chosen[:sources]:
+        prefetch(lists.targets, lists.starts[at(source)])
+    allowance, end = _allowance(lists, paths.chosen[:sources], budget), start
+    for number in range(sources):
+        weight, (low, high) = paths.weights[number], links_of(lists, paths.chosen[number])
+        if weight == 0:
+            continue
+        shared, damped = np.float32(weight / (high - low)), np.float32(weight / np.sqrt(high - low))
+        skipped, length, spacing = sample(high - low, allowance, number)
+        run = low + skipped
+        while run < high:
+            prefetch(lists.targets, min(run + 3 * spacing, high))
+            for link in range(run, min(run + length, high, run + _AHEAD)):
+                prefetch(paths.latest, lists.targets[at(link)])
+            for link in range(run, min(run + length, high)):
+                prefetch(paths.latest, lists.targets[at(min(link + _AHEAD, high - 1))])
+                amounts = weight, shared, damped * weight * weight, damped * freshness_of(lists, link)
+                end = add_path(paths, start, end, lists.targets[at(link)], amounts)
+            run += spacing
+    return end
 
 
 @inlined
-def _note_peaks(paths: PathSums, walk: Whole) -> None:
-    sums = paths.sums[walk]
+def finish_walk(paths: PathSums, walk: int, end: int) -> None:
+    """Links the walk's entries to each account's first, and notes the peaks."""
+    paths.bounds[walk + 1], followed = end, paths.bounds[0]
     plain = shared = sharp = fresh = np.float32(0)
-    for place in range(paths.marks[FOLLOWED] + 1, paths.marks[TAKEN] + 1):
-        plain, shared = max(plain, sums[at(place), PLAIN]), max(shared, sums[at(place), SHARED])
-        sharp, fresh = max(sharp, sums[at(place), SHARP]), max(fresh, sums[at(place), FRESH])
+    for entry in range(paths.bounds[walk], end):
+        paths.first[0] = entry  # for an account with no previous entry
+        first = paths.first[at(entry)] = paths.first[at(paths.previous[at(entry)])]
+        sums = paths.sums[at(entry * (first >= followed))]
+        plain, shared = max(plain, sums[PLAIN]), max(shared, sums[SHARED])
+        sharp, fresh = max(sharp, sums[SHARP]), max(fresh, sums[FRESH])
     for kind, peak in enumerate((plain, shared, sharp, fresh)):
         paths.peaks[walk, kind] = peak
 
 
-@compiled
-def spread(
-    paths: PathSums, walk: Whole, steps: Adjacency, sources: Accounts, weights: Weights, budget: Whole
-) -> None:
-    """Steps from each source. Over budget, the longest lists are thinned evenly: hubs say the least."""
-    allowance = _allowance(steps, sources, budget)
-    for index, source in enumerate(sources):
-        links, weight = degree(steps, source), weights[index]
-        if links and weight:
-            stride = 1 + (links - 1) // allowance
-            _step(paths, walk, steps, source, weight, index % stride, stride)
-    _note_peaks(paths, walk)
+@inlined
+def entry_in(paths: PathSums, walk: int, account: Any) -> int:
+    entry = int(paths.latest[at(account)])
+    while entry >= paths.bounds[walk + 1]:
+        entry = int(paths.previous[at(entry)])
+    return entry if entry >= paths.bounds[walk] else 0
 
 
-@compiled
-def strongest(paths: PathSums, strengths: Weights, most: Whole) -> tuple[Accounts, Weights]:
-    """The accounts at the places with the greatest positive strengths, and those strengths."""
-    heap = [(np.float32(0), 0) for _ in range(0)]  # empty, but with a type that Numba can see
-    floor = np.float32(0)
-    for place in range(1, len(strengths)):
-        if strengths[place] > floor:
-            if len(heap) < most:
-                heappush(heap, (strengths[place], place))
-            else:
-                heapreplace(heap, (strengths[place], place))
-            if len(heap) == most:
-                floor = heap[0][0]
-    accounts, weights = np.empty(len(heap), np.int32), np.empty(len(heap), np.float32)
-    for index, (strength, place) in enumerate(heap):
-        accounts[index], weights[index] = paths.accounts[place], strength
-    return accounts, weights
+@inlined
+def keep_strongest(paths: PathSums, count: int, most: int) -> tuple[int, np.float32]:
+    """Of the first `count` chosen, keeps the `most` with the greatest weights; of equals, the first.
+
+    Returns how many are kept, and a weight that none of them is below.
+    Positive floats order as their bits do. Bisecting on those runs as vectors, and beats a heap.
+    """
+    if count <= most:
+        return count, np.float32(0)
+    bits = paths.weights[:count].view(np.int32)
+    low, high, above_high = 0, 0x7F800000, 0
+    while high - low > 1 and above_high < most:
+        middle, above = np.int32((low + high) // 2), np.int32(0)
+        for place in range(count):
+            above = np.int32(above + (bits[at(place)] > middle))
+        if above > most:
+            low = np.int64(middle)
+        else:
+            high, above_high = np.int64(middle), np.int64(above)
+    kept, ties = 0, most - above_high
+    for place in range(count):
+        weight = bits[at(place)]
+        paths.chosen[at(kept)], bits[at(kept)] = paths.chosen[at(place)], weight
+        tied = (weight == high) & (ties > 0)
+        kept, ties = kept + ((weight > high) | tied), ties - tied
+    return kept, np.int32(high).view(np.float32)
+
+
+@inlined
+def offer(
+    paths: PathSums, count: int, floor: np.float32, most: int, account: Any, weight: np.float32
+) -> tuple[int, np.float32]:
+    """Chooses an account whose weight is above the floor. Now and then it drops the weakest, which raises that."""
+    paths.chosen[at(count)], paths.weights[at(count)] = account, weight
+    return keep_strongest(paths, count + 1, most) if count > 3 * most else (count + 1, floor)
+
+
+@inlined
+def clear(paths: PathSums, overlap: int, end: int) -> None:
+    """`overlap` is the walk that gave the likeness."""
+    for account in paths.accounts[paths.bounds[overlap] : paths.bounds[overlap + 1]]:
+        paths.likeness[at(account)] = 0
+    for account in paths.accounts[1:end]:
+        paths.latest[at(account)] = 0
+    for entry in range(end):
+        paths.priority[at(entry)] = 0
+    for entry in range(end):
+        for kind in range(len(SUMS)):
+            paths.sums[at(entry), kind] = 0

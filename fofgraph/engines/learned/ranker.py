@@ -1,41 +1,98 @@
-"""Suggestions by the learned score."""
+"""Suggestions by the learned score: for one user of a live graph, or for many of a folded one."""
 
 from collections.abc import Iterator
-from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fofgraph.base.progress import Progress
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.base.threads import map_in_order
-from fofgraph.engines.learned.features import features
-from fofgraph.engines.learned.index import FeatureIndex, build_index
+from fofgraph.engines.learned.adjacency import Accounts
+from fofgraph.engines.learned.features import MUTUAL_COUNT
+from fofgraph.engines.learned.index import build_index
 from fofgraph.engines.learned.model import Model
-from fofgraph.engines.learned.paths import PLAIN, Accounts
-from fofgraph.engines.learned.shortlists import SHORTLIST, in_blocks, shortlists
-from fofgraph.engines.learned.walks import MUTUALS
+from fofgraph.engines.learned.shortlists import SHORTLIST, Shortlister, Shortlists, Viewers
+from fofgraph.engines.learned.updating import LiveIndex
+from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
+from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.ranking import Ranked, Ranking
 
+type Rows = tuple[Accounts, NDArray[np.float64], NDArray[np.int32]]  # candidates, scores and mutuals
 
-def _rank_block(index: FeatureIndex, model: Model, ranking: Ranking, most: int, users: Accounts) -> Ranked:
-    lists = shortlists(index.network, users, most, ranking.min_mutuals or 0)
-    scores = model.forest.scores(features(lists, index))
-    top = ranking.top or most
-    order = np.lexsort((lists.candidates, -scores, lists.by_row(np.arange(len(users)))))
-    best = order[np.arange(len(order)) - lists.by_row(lists.offsets[:-1]) < top]
-    offsets = np.cumsum(np.r_[0, np.diff(lists.offsets).clip(max=top)])
-    mutuals = lists.sums[MUTUALS, PLAIN, best].astype(np.int32)
-    return Ranked(int(users[0]), offsets, lists.candidates[best], scores[best], mutuals)
+_BLOCK_ROWS = 2**16  # shortlisted candidates in the work that a thread is handed at once
+
+
+class LearnedRanker:
+    """Any thread may call it while it holds the graph's lock."""
+
+    def __init__(self, live: LiveGraph, model: Model) -> None:
+        self._live, self.model = live, model
+        self._index, self._shortlists = LiveIndex(live), Shortlister()
+
+    def prepare(self) -> None:
+        """Indexes the graph and loads the kernels, which the first answer would otherwise wait for."""
+        rules = Eligibility(self._live)
+        self.rank_one(rules.newcomer([]), rules, Ranking())
+
+    def rank_one(self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking) -> Rows:
+        """Best first. The first call indexes the graph, and later ones apply the edits since."""
+        index, most = self._index.current(), _shortlist_length(ranking, self._live.users)
+        self.model.check_fits(index.undirected, timed=len(index.forward.freshness) > 0)
+        lists = self._shortlists(index, eligibility, Viewers.one(viewer), most, ranking.min_mutuals or 0)
+        scores = self.model.forest.scores(lists.features, lists.sizes)[0, : lists.sizes[0]]
+        candidates = lists.candidates[0, : len(scores)]
+        best = np.lexsort((self._index.order[candidates], -scores))[: ranking.top]
+        return candidates[best], scores[best], lists.features[0, MUTUAL_COUNT][best].astype(np.int32)
+
+
+def rank_users(
+    graph: Graph,
+    model: Model,
+    ranking: Ranking,
+    users: range | None = None,
+    *,
+    threads: int | None = None,
+    progress: Progress = SILENT,
+) -> Iterator[Ranked]:
+    """Consecutive blocks that cover `users`. A model that cannot serve is refused before the first."""
+    model.check_fits(graph.undirected, graph.times is not None)
+    chosen = np.arange(graph.users, dtype=np.int32)[
+        slice(None) if users is None else slice(users.start, users.stop)
+    ]
+    return rank_each(graph, model, ranking, chosen, threads, progress)
 
 
 def rank_each(
     graph: Graph, model: Model, ranking: Ranking, users: Accounts, threads: int | None, progress: Progress
 ) -> Iterator[Ranked]:
     """Blocks for any users, in the order given."""
-    index = build_index(graph)
-    most = max(1, min(graph.users, max(SHORTLIST, 2 * (ranking.top or graph.users))))
+    index, eligibility, shortlists = build_index(graph), Eligibility(graph, ranking.filters), Shortlister()
+    most, floor, forest = _shortlist_length(ranking, graph.users), ranking.min_mutuals or 0, model.forest
+
+    def best_rows(viewers: Viewers) -> tuple[NDArray[Any], ...]:
+        lists = shortlists(index, eligibility, viewers, most, floor)
+        return _best(lists, forest.scores(lists.features, lists.sizes), ranking.top or most)
+
+    def rank_block(block: Viewers) -> Ranked:
+        sizes, *rows = map(np.concatenate, zip(*map(best_rows, block.in_blocks(most)), strict=True))
+        return Ranked(int(block.numbers[0]), np.cumulative_sum(sizes, include_initial=True), *rows)
+
+    blocks = Viewers.of(graph, eligibility, users).in_blocks(most, _BLOCK_ROWS)
     with progress.step("Ranking", len(users)) as advance:
-        work = partial(_rank_block, index, model, ranking, most)
-        for block in map_in_order(work, in_blocks(users, most), threads):
-            advance(len(block.users))
-            yield block
+        for ranked in map_in_order(rank_block, blocks, threads):
+            advance(len(ranked.users))
+            yield ranked
+
+
+def _shortlist_length(ranking: Ranking, users: int) -> int:
+    return max(1, min(users, max(SHORTLIST, 2 * (ranking.top or users))))
+
+
+def _best(lists: Shortlists, scores: NDArray[np.float64], top: int) -> tuple[NDArray[Any], ...]:
+    """How many rows each viewer keeps, and then those rows."""
+    sizes, best = lists.sizes.clip(max=top), np.lexsort((lists.candidates, -scores))[:, :top]
+    viewers, ranks = np.nonzero(np.arange(best.shape[1]) < sizes[:, None])
+    rows = viewers, best[viewers, ranks]
+    return sizes, lists.candidates[rows], scores[rows], lists.features[:, MUTUAL_COUNT][rows].astype(np.int32)

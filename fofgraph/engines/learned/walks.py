@@ -2,139 +2,114 @@
 
 import numpy as np
 
-from fofgraph.base.compiling import compiled
-from fofgraph.engines.learned.index import Adjacency, WalkGraph
+from fofgraph.base.compiling import at, inlined
+from fofgraph.engines.learned.adjacency import Adjacency, freshness_of, links_of
+from fofgraph.engines.learned.index import Index
 from fofgraph.engines.learned.paths import (
-    BARRED,
-    FOLLOWED,
     FRESH,
     PLAIN,
     SHARED,
     SHARP,
-    TAKEN,
-    Accounts,
     PathSums,
-    Weights,
-    Whole,
-    degree,
-    reach,
+    add_path,
+    entry_in,
+    finish_walk,
+    keep_strongest,
+    offer,
     spread,
-    strongest,
 )
 
+# In the order that they are taken, since later ones start from what earlier ones found.
 WALKS = (
     "mutuals",  # u → f → c
-    "close_mutuals",  # the same, weighted by how much of u's circle f shares
-    "lone_mutuals",  # by how little of it
-    "recent_mutuals",  # by how lately u followed f
-    "peers",  # u → x ← v → c, through the v most like u
-    "third_hop",  # u → f → v → c
+    "recent_mutuals",  # the same, weighted by how lately u followed f
     "same_follows",  # u → x ← c
+    "follows_user",  # u ← c
     "same_followers",  # u ← x → c
     "upstream",  # u ← x ← c
     "lookalikes",  # u ← x → v ← c, through the v most like u
-    "follows_user",  # u ← c
+    "close_mutuals",  # u → f → c, weighted by how much of u's circle f shares
+    "lone_mutuals",  # by how little of it
+    "peers",  # u → x ← v → c, through the v most like u
+    "third_hop",  # u → f → v → c, through the v where two random steps most often end
 )
-# NumPy's integers, because Numba would compile a function anew for each plain constant passed to it.
-MUTUALS, CLOSE, LONE, RECENT, PEERS, THIRD_HOP = np.arange(6)
-SAME_FOLLOWS, SAME_FOLLOWERS, UPSTREAM, LOOKALIKES, FOLLOWS_USER = np.arange(6, len(WALKS))
+MUTUALS, RECENT, SAME_FOLLOWS, FOLLOWS_USER, SAME_FOLLOWERS, UPSTREAM, LOOKALIKES = range(7)
+CLOSE, LONE, PEERS, THIRD_HOP = range(7, len(WALKS))
+ENDING_BACKWARD = (SAME_FOLLOWS, FOLLOWS_USER, UPSTREAM, LOOKALIKES)
 
-BUDGET = np.int64(8_000)  # steps for each walk, except that mutuals are counted in full
-UNLIMITED = np.int64(2**62)
-GUIDES = np.int64(100)  # the accounts from which a walk takes its third step
-AUDIENCE = 400  # the most followers of one candidate that are looked at
+UNLIMITED = 2**62
 
 
-@compiled
-def _neighbours(steps: Adjacency, user: int, paths: PathSums) -> tuple[Accounts, Weights]:
-    """The user's links, less those with a block, and their freshness."""
-    accounts, freshness = np.empty(degree(steps, user), np.int32), np.empty(degree(steps, user), np.float32)
-    kept = 0
-    for link in range(steps.offsets[user], steps.offsets[user + 1]):
-        if reach(paths.places, paths.accounts, paths.marks, steps.targets[link]) > paths.marks[BARRED]:
-            accounts[kept], freshness[kept] = steps.targets[link], steps.freshness[link]
-            kept += 1
-    return accounts[:kept], freshness[:kept]
+@inlined
+def overlap_walk(index: Index) -> int:
+    """The walk that counts the follows which an account shares with the user."""
+    return MUTUALS if index.undirected else SAME_FOLLOWS
 
 
-@compiled
-def _likeness(paths: PathSums, walk: Whole, steps: Adjacency) -> Weights:
-    """By place: how many links the account shares with the user, for how many it has."""
-    likeness = np.zeros(paths.marks[TAKEN] + 1, np.float32)
-    for place in range(paths.marks[BARRED] + 1, len(likeness)):
-        shared = paths.sums[walk, place, SHARP]
-        if shared:
-            likeness[place] = shared / np.sqrt(degree(steps, paths.accounts[place]) + 2)
-    return likeness
+@inlined
+def _from_follows(index: Index, paths: PathSums, walk: int, barred: int) -> int:
+    follows = paths.bounds[0] - barred
+    for number in range(follows):
+        followed, weight = paths.accounts[barred + number], 1.0
+        if walk == RECENT:
+            weight = paths.sums[barred + number, FRESH]
+        elif walk in (CLOSE, LONE):
+            shared = paths.sums[entry_in(paths, overlap_walk(index), followed), PLAIN]
+            closeness = (shared + 0.5) / np.sqrt((index.forward.sizes[followed] + 1) * (follows + 1))
+            weight = closeness if walk == CLOSE else 1 / (1 + shared)
+        paths.chosen[number], paths.weights[number] = followed, weight
+    return int(follows)
 
 
-@compiled
-def _most_visited(paths: PathSums) -> tuple[Accounts, Weights]:
-    """Where a random walk of two steps most often ends."""
-    visits = paths.sums[MUTUALS, : paths.marks[TAKEN] + 1, SHARED].copy()
-    visits[: paths.marks[BARRED] + 1].fill(0)
-    return strongest(paths, visits, GUIDES)
+@inlined
+def _from_walk(index: Index, paths: PathSums, walk: int, barred: int) -> int:
+    """Chooses sources among the accounts that an earlier walk reached."""
+    earlier, kind, sizes = FOLLOWS_USER, PLAIN, index.forward.sizes
+    if walk == LOOKALIKES:
+        earlier, kind, sizes = SAME_FOLLOWERS, SHARP, index.backward.sizes
+    elif walk == PEERS:
+        earlier, kind = overlap_walk(index), SHARP
+    elif walk == THIRD_HOP:
+        earlier, kind = MUTUALS, SHARED
+    count, floor, most = 0, np.float32(0), len(sizes) if earlier == FOLLOWS_USER else index.knobs[11]
+    for entry in range(paths.bounds[earlier], paths.bounds[earlier + 1]):
+        account, weight = paths.accounts[at(entry)], paths.sums[at(entry), kind]
+        if kind == SHARP:  # likeness: the links shared with the user, for how many the account has
+            weight /= np.sqrt(np.float32(sizes[at(account)] + 2))
+        if paths.first[at(entry)] >= barred:
+            if walk == PEERS:
+                paths.likeness[at(account)] = weight
+            if weight > floor:
+                count, floor = offer(paths, count, floor, most, account, weight)
+    return keep_strongest(paths, count, most)[0]
 
 
-@compiled
-def _walk_from_followers(network: WalkGraph, user: int, paths: PathSums) -> None:
-    followers, freshness = _neighbours(network.backward, user, paths)
-    for index, follower in enumerate(followers):
-        paths.sums[FOLLOWS_USER, paths.places[follower], PLAIN] = 1
-        paths.sums[FOLLOWS_USER, paths.places[follower], FRESH] = freshness[index]
-    paths.peaks[FOLLOWS_USER].fill(1)
-    ones = np.ones(len(followers), np.float32)
-    spread(paths, SAME_FOLLOWERS, network.forward, followers, ones, BUDGET)
-    spread(paths, UPSTREAM, network.backward, followers, ones, BUDGET)
-    lookalikes, likeness = strongest(paths, _likeness(paths, SAME_FOLLOWERS, network.backward), GUIDES)
-    spread(paths, LOOKALIKES, network.backward, lookalikes, likeness, BUDGET)
+@inlined
+def add_links(paths: PathSums, start: int, end: int, lists: Adjacency, account: int) -> int:
+    """Gives each of the account's links an entry, with a plain sum of 1 and its freshness."""
+    for link in range(*links_of(lists, account)):
+        amounts = np.float32(1), np.float32(0), np.float32(0), freshness_of(lists, link)
+        end = add_path(paths, start, end, lists.targets[at(link)], amounts)
+    return end
 
 
-@compiled
-def _walk_by_closeness(forward: Adjacency, follows: Accounts, overlap: Whole, paths: PathSums) -> None:
-    close, lone = np.empty(len(follows), np.float32), np.empty(len(follows), np.float32)
-    for index, followed in enumerate(follows):
-        shared = paths.sums[overlap, paths.places[followed], PLAIN]
-        close[index] = (shared + 0.5) / np.sqrt((degree(forward, followed) + 1) * (len(follows) + 1))
-        lone[index] = 1 / (1 + shared)
-    spread(paths, CLOSE, forward, follows, close, BUDGET)
-    spread(paths, LONE, forward, follows, lone, BUDGET)
-
-
-@compiled
-def take_walks(network: WalkGraph, user: int, paths: PathSums) -> Weights:
-    """Fills an empty paths, and returns each place's likeness to the user."""
-    reach(paths.places, paths.accounts, paths.marks, user)
-    _neighbours(network.barred, user, paths)
-    paths.marks[BARRED] = paths.marks[TAKEN]
-    follows, freshness = _neighbours(network.own, user, paths)
-    paths.marks[FOLLOWED] = paths.marks[TAKEN]
-
-    forward, ones = network.forward, np.ones(len(follows), np.float32)
-    spread(paths, MUTUALS, forward, follows, ones, UNLIMITED)
-    spread(paths, RECENT, forward, follows, freshness, BUDGET)
-    if not network.undirected:  # on friendships these would repeat the walks above and below
-        spread(paths, SAME_FOLLOWS, network.backward, follows, ones, BUDGET)
-        _walk_from_followers(network, user, paths)
-    overlap = MUTUALS if network.undirected else SAME_FOLLOWS
-    _walk_by_closeness(forward, follows, overlap, paths)
-    likeness = _likeness(paths, overlap, forward)
-    peers, weights = strongest(paths, likeness, GUIDES)
-    spread(paths, PEERS, forward, peers, weights, BUDGET)
-    visited, visits = _most_visited(paths)
-    spread(paths, THIRD_HOP, forward, visited, visits, BUDGET)
-    return likeness
-
-
-@compiled
-def audience(
-    backward: Adjacency, candidate: int, places: Accounts, likeness: Weights
-) -> tuple[float, float, float]:
-    """How like the user a candidate's followers are: on average, at most, and the share who are at all."""
-    stride = 1 + degree(backward, candidate) // AUDIENCE
-    total, closest, alike, asked = 0.0, 0.0, 0, 1
-    for link in range(backward.offsets[candidate], backward.offsets[candidate + 1], stride):
-        place = places[backward.targets[link]]
-        like = likeness[place] if place < len(likeness) else 0.0
-        total, closest, alike, asked = total + like, max(closest, like), alike + (like > 0), asked + 1
-    return total / asked, closest, alike / asked
+@inlined
+def take_walks(index: Index, paths: PathSums, user: int, barred: int) -> None:
+    """The entries before `barred` are the user and the blocked. Those from there to the first walk's are followed."""
+    for walk in range(len(WALKS)):
+        end = paths.bounds[walk]
+        budget = index.knobs[walk]
+        if (index.undirected and SAME_FOLLOWS <= walk <= LOOKALIKES) or not budget:
+            pass  # on friendships these would repeat the others
+        elif walk == FOLLOWS_USER:
+            end = add_links(paths, end, end, index.backward, user)
+        else:
+            if walk in (MUTUALS, RECENT, SAME_FOLLOWS, CLOSE, LONE):
+                sources = _from_follows(index, paths, walk, barred)
+            else:
+                sources = _from_walk(index, paths, walk, barred)
+            lists = index.backward if walk in ENDING_BACKWARD else index.forward
+            end = spread(paths, end, lists, sources, budget)
+        finish_walk(paths, walk, end)
+    for kind in range(paths.peaks.shape[1]):
+        paths.peaks[FOLLOWS_USER, kind] = 1  # freshness is a share already

@@ -1,0 +1,158 @@
+"""Keeps an index in step with a live graph, at a cost that depends on the edits and not on the graph."""
+
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fofgraph.base.compiling import entry_point
+from fofgraph.base.forking import ForkSafe
+from fofgraph.engines.learned.adjacency import Accounts, Weights, set_link
+from fofgraph.engines.learned.index import (
+    POPULAR,
+    Clock,
+    Index,
+    appeal,
+    index_with_room,
+    is_public,
+    most_popular,
+)
+from fofgraph.engines.learned.totals import count
+from fofgraph.graph.eligibility import Eligibility
+from fofgraph.graph.graph import NO_TIME
+from fofgraph.graph.live import LiveGraph
+from fofgraph.graph.live.delta import KIND_CODES
+from fofgraph.graph.live.folding import fold
+
+# Each new follow ages all the others. The clock is set again once this share of the follows has changed.
+MOST_DRIFT = 0.01
+SPARE_ACCOUNTS = 1024
+
+
+class LiveIndex(ForkSafe):
+    """Any thread may call it while it holds the graph's lock."""
+
+    order: NDArray[np.int64]  # by account: a key that sorts by id
+
+    def __init__(self, live: LiveGraph) -> None:
+        self._live, self._lock = live, Lock()
+        self._index: Index | None = None
+        self.watch_forks()
+
+    def after_fork(self, in_child: bool) -> None:
+        if in_child:
+            self._lock = Lock()
+
+    def current(self) -> Index:
+        """It changes the index in place. No thread reads an outdated one, since an edit waits for all readers."""
+        with self._lock:
+            index, self._index = self._index, None  # so that an interruption leaves none half changed
+            if index is not None and self._version != self._live.version:
+                index = self._catch_up(index)
+            self._index = index or self._build()
+            self._version: int = self._live.version
+            return self._index
+
+    def _build(self) -> Index:
+        live, base, index = self._live, self._live.base, None
+        timed = base.times is not None or (live.history.of("follow")["time"] != NO_TIME).any()
+        self._clock = Clock.of(fold(base, live.history)[0] if timed and live.version else base)
+        self._eligibility = Eligibility(live)
+        spare = live.users - base.users + live.users // 8 + SPARE_ACCOUNTS
+        while index is None:
+            self._seen, self._users, self._drift = 0, base.users, 0
+            self.order = np.arange(1, base.users + spare + 1, dtype=np.int64) * 2**32 - 1
+            index = self._replay(index_with_room(base, self._eligibility, self._clock, spare))
+            spare *= 4
+        self._drift = 0
+        return index
+
+    def _catch_up(self, index: Index) -> Index | None:
+        """None if it has to be built again."""
+        self._eligibility.catch_up()
+        if self._clock is None:
+            news = self._live.history.changes[self._seen :]
+            first_times = news["time"][news["added"] & (news["kind"] == KIND_CODES["follow"])] != NO_TIME
+            return None if first_times.any() else self._replay(index)
+        replayed = self._replay(index)
+        return replayed if self._drift <= MOST_DRIFT * len(self._live.follows) else None
+
+    def _replay(self, index: Index) -> Index | None:
+        """Applies the changes that it has not seen. None if there is no room for them."""
+        live = self._live
+        if live.users >= len(self.order):
+            return None
+        if live.users > self._users:
+            by_rank, places, _ = live.ids.order()
+            self.order[live.ids.first + by_rank] = places.astype(np.int64) << 32 | np.arange(len(places))
+        news = live.history.changes[self._seen :]
+        self._seen, self._users = len(live.history.changes), live.users
+        follows = news[news["kind"] == KIND_CODES["follow"]]
+        flagged = news["source"][news["kind"] >= KIND_CODES["hidden"]]
+        if not len(follows) and not len(flagged):
+            return index
+        freshness = (
+            self._clock.freshness(follows["time"]) if self._clock else np.zeros(len(follows), np.float32)
+        )
+        links = follows["source"].copy(), follows["target"].copy(), freshness, follows["added"].copy()
+        if len(flagged):
+            links = tuple(map(np.concatenate, zip(self._misplaced(index, flagged), links, strict=True)))
+        self._drift += len(links[0])
+        floor = appeal(index, index.popular[-1:]), index.popular[-1:]
+        touched = _distinct(*links[:2])
+        public = is_public(self._eligibility, *links[:2])
+        count(index.totals, index.forward, index.backward, touched, -1)
+        if not _set_links(index, self.order, *links, public):
+            return None
+        count(index.totals, index.forward, index.backward, touched, 1)
+        return index._replace(
+            popular=self._popular(index, _distinct(index.popular, touched, flagged), *floor)
+        )
+
+    def _misplaced(self, index: Index, accounts: Accounts) -> list[NDArray[Any]]:
+        """These accounts' follows that have become public or secret, as links to add again."""
+        found = []
+        for lists, public in ((index.forward, True), (index.secret, False)):
+            sources, targets, freshness = lists.rows(_distinct(accounts))
+            wrong = is_public(self._eligibility, sources, targets) != public
+            found.append((sources[wrong], targets[wrong], freshness[wrong], wrong[wrong]))
+        if index.undirected:
+            found += [(targets, sources, *rest) for sources, targets, *rest in found]
+        return list(map(np.concatenate, zip(*found, strict=True)))
+
+    def _popular(self, index: Index, contenders: Accounts, least: NDArray[Any], last: Accounts) -> Accounts:
+        """Any other account is behind the one that was last, so it matters only if the list ends lower now."""
+        popular = most_popular(index, self._eligibility, contenders, self.order)
+        if len(index.popular) < POPULAR:
+            return popular
+        if len(popular) == POPULAR:
+            now = appeal(index, popular[-1:]).item(), -self.order[popular[-1]]
+            if now >= (least.item(), -self.order[last.item()]):
+                return popular
+        return most_popular(index, self._eligibility, np.arange(self._users, dtype=np.int32), self.order)
+
+
+def _distinct(*accounts: Accounts) -> Accounts:
+    return np.unique_values(np.concatenate(accounts))
+
+
+@entry_point
+def _set_links(
+    index: Index,
+    order: NDArray[np.int64],
+    sources: Accounts,
+    targets: Accounts,
+    freshness: Weights,
+    added: NDArray[np.bool_],
+    public: NDArray[np.bool_],
+) -> bool:
+    for link in range(len(sources)):
+        for side, lists in enumerate((index.secret, index.forward, index.backward)):
+            one, other = (targets[link], sources[link]) if side == 2 else (sources[link], targets[link])
+            present = added[link] and public[link] == (side > 0)
+            if side < 3 - index.undirected and not set_link(
+                lists, order, one, other, present, freshness[link]
+            ):
+                return False
+    return True
