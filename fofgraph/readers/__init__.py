@@ -1,38 +1,58 @@
-"""Reads follows from files, folders, pipes and objects in memory."""
+"""Reads follows from files, folders, pipes, databases and objects in memory.
 
+An input passes once through three steps: `detect` tells its format, `formats` parses it into a table, and
+`assembly` decides what the columns mean and builds the graph.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.graph.graph import Kind
 from fofgraph.readers.dataset import Dataset
-from fofgraph.readers.layout import TableLayout
+from fofgraph.readers.forked import outside_a_fork
 from fofgraph.readers.options import INPUT_FORMATS, Reading
+from fofgraph.readers.paths import inputs_in, paths_in
+lazy from fofgraph.readers import steps
 
-__all__ = ["INPUT_FORMATS", "Dataset", "read", "read_kind", "table_layout"]
+__all__ = ["INPUT_FORMATS", "Dataset", "input_files", "read", "read_event_table", "read_kind", "read_tables"]
 
 _DEFAULTS = Reading()
 
 
 def read(data: Any, reading: Reading = _DEFAULTS, progress: Progress = SILENT) -> Dataset:
-    """The graph in a path, several paths, "-" (standard input) or an object in memory.
+    """The graph in a path, several paths, "-" (standard input), a database or an object in memory.
 
     >>> read([("ana", "bo"), ("bo", "cy")]).graph.users
     3
     """
-    from fofgraph.readers.assemble import assemble
-
-    return assemble("follow", data, reading, progress, whole=True)
+    return outside_a_fork(steps.read_data, "follow", _listed(data), reading, True, progress=progress)
 
 
 def read_kind(kind: Kind, data: Any, reading: Reading = _DEFAULTS, progress: Progress = SILENT) -> Dataset:
-    """A graph that holds only the pairs or single ids of `data`, as that kind."""
-    from fofgraph.readers.assemble import assemble
-
-    return assemble(kind, data, reading, progress, whole=False)
+    """A graph that holds only the rows of `data`, as that kind. There may be none."""
+    return outside_a_fork(steps.read_data, kind, _listed(data), reading, False, progress=progress)
 
 
-def table_layout(path: Any, reading: Reading = _DEFAULTS) -> TableLayout | None:
-    """The one layout of delimited or Parquet files, from their heads. None if only `read` can read them."""
-    from fofgraph.readers.distributed import shared_layout
+def read_tables(
+    tables: Iterable[tuple[Kind, str, Iterable[Any]]], reading: Reading = _DEFAULTS, progress: Progress = SILENT
+) -> Dataset:
+    """One graph from streams of Polars or Arrow batches, each with its kind and a name for messages."""
+    return steps.read_streams(tables, reading, progress)
 
-    return shared_layout(path, reading)
+
+def read_event_table(data: Any, reading: Reading = _DEFAULTS) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The line and the fields of each row of a table of events, which are not yet checked."""
+    return steps.read_events(data, reading)
+
+
+def input_files(data: Any, reading: Reading = _DEFAULTS) -> list[Path]:
+    """Every file that reading `data` would read, with its links resolved."""
+    found = inputs_in(paths_in(data) or ()) + inputs_in(paths_in(reading.users) or (), "profile")
+    return [each.path.resolve() for each in found if each.path]
+
+
+def _listed(data: Any) -> Any:
+    """An iterator may give paths or pairs, and can be looked at only once."""
+    return list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data

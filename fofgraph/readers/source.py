@@ -1,47 +1,54 @@
 """One file or pipe, decompressed, as UTF-8 text in blocks of whole lines."""
 
+import bz2
 import codecs
+import gzip
 import io
 import lzma
 import re
 import sys
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from importlib import import_module
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from fofgraph.base.progress import Progress
 from fofgraph.base.threads import map_in_order
-from fofgraph.readers.layout import MAX_LINE_BYTES
-from fofgraph.readers.part import Request
-
-Batch = TypeVar("Batch")
+from fofgraph.errors import Option
+from fofgraph.readers.paths import Input
+from fofgraph.readers.request import Request
 
 HEAD_BYTES = 2**18
 BLOCK_BYTES = 2**24
+MAX_LINE_BYTES = 2**26
 MAX_DOCUMENT_BYTES = 2**30  # for the formats that have to be parsed whole
 
-_COMPRESSIONS = {
-    "gzip": rb"\x1f\x8b",
-    "bz2": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
-    "lzma": rb"\xfd7zXZ\x00",
-    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+_COMPRESSIONS: dict[Any, bytes] = {
+    gzip.open: rb"\x1f\x8b",
+    bz2.open: rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
+    lzma.open: rb"\xfd7zXZ\x00",
+    zstd.open: rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
 }
 _LONGEST_QUOTED_CELL = 1000  # in lines
 
 
 class Source:
-    def __init__(self, request: Request, stream: Any, path: Path | None = None) -> None:
+    def __init__(self, request: Request, stream: Any, path: Path | None = None, owner: str | None = None) -> None:
         self.request = request
-        self.path = path
+        self.path, self.owner = path, owner
         self.stream = stream
         self.magic: bytes = stream.peek(16)[:16]
         encoding = codecs.lookup(request.reading.encoding or "utf-8").name
         self._text = stream if encoding == "utf-8" else codecs.EncodedFile(stream, "utf-8", encoding)
+
+    @property
+    def is_plain_file(self) -> bool:
+        """Neither a pipe nor compressed."""
+        return isinstance(self.stream, io.BufferedReader) and bool(self.path and self.path.is_file())
 
     @cached_property
     def _start(self) -> bytes:
@@ -76,9 +83,9 @@ class Source:
     def check_line(self, length: int) -> None:
         if length > MAX_LINE_BYTES:
             limit = f"{MAX_LINE_BYTES >> 20} MB"
-            raise self.request.refusal(f"has a line over the limit of {limit}; write one follow a line")
+            raise self.request.refusal("over_limit", f"has a line over the limit of {limit}; write one follow a line")
 
-    def ahead(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+    def ahead[Batch](self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """Parses the next batches while the last is in use. Not of a pipe, which could hold up an exit."""
         if not (self.path and self.path.is_file()) or len(self._start) < HEAD_BYTES:
             yield from batches
@@ -92,14 +99,14 @@ class Source:
 
     def seekable(self) -> Any:
         """The bytes, for a format that is read from its end."""
-        if isinstance(self.stream, io.BufferedReader) and self.stream.seekable():
+        if self.is_plain_file:
             return self.stream
         return io.BytesIO(self._bounded(self.stream.read(MAX_DOCUMENT_BYTES + 1)))
 
     def _bounded(self, whole: bytes) -> bytes:
         if len(whole) > MAX_DOCUMENT_BYTES:
             limit = f"{MAX_DOCUMENT_BYTES >> 30} GB"
-            raise self.request.refusal(f"is over this format's limit of {limit}; save it as CSV or Parquet")
+            raise self.request.refusal("over_limit", f"is over this format's limit of {limit}; save it as CSV or Parquet")
         return whole
 
 
@@ -115,17 +122,13 @@ def _last_row_end(data: bytes) -> int:
     return last  # the odd quote is a stray one
 
 
-def _decompressed(stream: Any) -> Any:
+def _decompressed(stream: Any, stack: ExitStack) -> Any:
     magic = stream.peek(16)
-    codec = next((name for name, start in _COMPRESSIONS.items() if re.match(start, magic)), None)
-    if codec == "zstd":
-        import pyarrow as pa
-
-        return io.BufferedReader(pa.CompressedInputStream(stream, codec))
-    return import_module(codec).open(stream) if codec else stream
+    unpack = next((unpack for unpack, start in _COMPRESSIONS.items() if re.match(start, magic)), None)
+    return stack.enter_context(unpack(stream)) if unpack else stream
 
 
-class _Watched(io.FileIO):
+class _Reporting(io.FileIO):
     """A file that reports how much of it has been read."""
 
     advance: Any
@@ -137,23 +140,30 @@ class _Watched(io.FileIO):
 
 
 @contextmanager
-def opened(request: Request, path: Path | None, progress: Progress) -> Iterator[Source]:
+def opened(request: Request, found: Input, progress: Progress) -> Iterator[Source]:
     """The file, or standard input. Failures to read it, however late, become sentences."""
+    path = found.path
     try:
         with ExitStack() as stack:
             size = path.stat().st_size if path else 0
             advance = stack.enter_context(progress.step(f"Reading {request.name}", size or None))
-            raw: Any = stack.enter_context(_Watched(path)) if path else sys.stdin.buffer
-            if isinstance(raw, _Watched):
+            if path:
+                raw = _Reporting(path)
                 raw.advance = advance
-            stream = io.BufferedReader(raw)
-            yield Source(request, _decompressed(stream), path)
+                stream = stack.enter_context(io.BufferedReader(raw))
+            else:
+                stream = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+                stack.callback(stream.detach)  # or it would close standard input
+            yield Source(request, _decompressed(stream, stack), path, found.owner)
     except UnicodeError:
         raise request.refusal(
-            f"is not {request.reading.encoding or 'UTF-8'} text; name its encoding with --encoding, "
-            "such as cp1252 or utf-16"
+            "bad_encoding",
+            t"is not {request.reading.encoding or 'UTF-8'} text; name its encoding with {Option('encoding')}, "
+            t"such as cp1252 or utf-16",
         ) from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         if reason := getattr(error, "strerror", None):
-            raise request.refusal(f"cannot be read ({reason}); check the path") from None
-        raise request.refusal(f"is damaged or cut short ({error}); fetch or save it again") from None
+            raise request.refusal("unreadable_file", f"cannot be read ({reason}); check the path") from None
+        raise request.refusal(
+            "damaged_file", f"is damaged or cut short ({error}); fetch or save it again"
+        ) from None

@@ -1,6 +1,7 @@
 import pytest
 
-from fofgraph.errors import InputError
+from fofgraph.cli.terminal import as_typed
+from fofgraph.errors import InputError, worded
 from fofgraph.readers import read
 from fofgraph.readers.options import Reading
 
@@ -34,6 +35,6 @@ def refusal(tmp_path):
     def refusal(data, **options):
         with pytest.raises(InputError) as caught:
             read(data, Reading(**options))
-        return str(caught.value).replace(f"{tmp_path}/", "")
+        return worded(caught.value.message, as_typed).replace(f"{tmp_path}/", "")
 
     return refusal

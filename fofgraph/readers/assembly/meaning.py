@@ -1,0 +1,184 @@
+"""Decides whether a table's rows are all follows, from the names of its columns and the counts of their values."""
+
+import re
+from collections import Counter
+
+import polars as pl
+
+from fofgraph.base.text import KIND_NOUNS, cited
+from fofgraph.errors import Command, Message, Option
+from fofgraph.readers.detect.names import name_of, named_pairs, twin_pair
+from fofgraph.readers.detect.words import (
+    DATE, DIRECTIONS, FALSE, FOLLOW, MEASURE, NOT_A_FOLLOW, TRUE, all_match, kind_named, words,
+)
+from fofgraph.readers.layout import Layout, Table, column
+from fofgraph.readers.request import KEEP_ALL, NAME_THE_COLUMNS
+from fofgraph.readers.values import NO_VALUE, numbers_of, text_of
+
+# What a column's name says that it is, by the first of these that has one of its words.
+_ROLES = frozendict(
+    aside=words("notify notification notifications notif alerts reblogs retweets boosts show count last back by"),
+    ending=words(
+        "deleted removed unfollowed unfriended unsubscribed ended end until expired expires revoked cancelled "
+        "canceled blocked muted pending requested rejected declined inactive discarded archived"
+    ),
+    consent=words("accepted approved confirmed active valid enabled exists following follows followed friends"),
+    kind=words("kind type status state relation relationship rel interaction action event verb predicate op"),
+    weight=words("weight sign rating score trust value strength polarity sentiment vote change"),
+    detail=words(
+        "id name email uri url href language languages lang locale note notes comment bio description reason "
+        "message text mutual mutuals reciprocal close favorite favourite starred pinned verified source origin via "
+        "channel app platform device client city country region location lat lon lng latitude longitude offset "
+        "timezone gender sex age year month day week color colour style key index row rank updated created domain "
+        "server instance group list"
+    ),
+)
+# Values that stand for many, so that the counts stay small. No cell has a space in front.
+_DATES, _NEGATIVE, _POSITIVE = " dates", " below 0", " above 0"
+_FEW = 8  # values, in a column that sorts the rows into classes
+_MOST_COUNTED = 64  # values in a batch
+
+
+def _role(layout: Layout, place: int) -> str:
+    name = name_of(layout.names[place] if layout.names else "")
+    if name.plain in ("validto", "todate"):
+        return "ending"
+    timed, of_user = name.words[-1:] in (("at",), ("on",), ("date",), ("time",)), "user" in name.words[1:]
+    if name.is_person or of_user or (timed and {"requested", "status", "state"} & {*name.words}):
+        return "detail"
+    role = next((role for role, known in _ROLES.items() if not known.isdisjoint(name.words)), "unknown")
+    return "detail" if role == "aside" or (layout.names and not name.words) else role
+
+
+def watched_columns(layout: Layout, table: Table) -> tuple[int, ...]:
+    """Those whose values have to be counted, since they may say that some rows are not follows."""
+
+    def may_tell(place: int) -> bool:
+        role, cells = _role(layout, place), column(table.sample, place)
+        if cells and role == "kind" and {*map(str.lower, cells)} <= DIRECTIONS:
+            return True
+        if role == "detail" or layout.request.reading.keeps_all or place in settled:
+            return False
+        times = cells and all_match(rf"{DATE}|[0-9]{{9,}}(?:\.[0-9]*)?", cells)
+        free_text = len({*cells}) > _MOST_COUNTED and not all_match(MEASURE, cells)
+        return role != "unknown" or not (times or free_text)
+
+    settled = {place for place, *_ in layout.rules}
+    others = [place for place in range(table.width) if place not in layout.roles.values()]
+    return () if layout.request.kind == "profile" else tuple(filter(may_tell, others))
+
+
+def value_counts(cells: pl.Series) -> dict[str, int]:
+    counts = text_of(cells).rename("value").value_counts()
+    text = counts["value"]
+    numbers = pl.lit(numbers_of(text))
+    value = (
+        pl.when(numbers.is_in([float(small) for small in range(-2, _FEW)]))
+        .then(numbers.cast(pl.Int8, strict=False).cast(pl.String))
+        .when(numbers.is_not_null())
+        .then(pl.when(numbers < 0).then(pl.lit(_NEGATIVE)).otherwise(pl.lit(_POSITIVE)))
+        .when(text.str.contains(f"^{DATE}$"))
+        .then(pl.lit(_DATES))
+        .when(~text.is_in(NO_VALUE))
+        .then(text.str.head(60))
+        .otherwise(pl.lit(""))
+    )
+    summed = counts.with_columns(value=value).group_by("value").sum()
+    return dict(summed.sort("count", "value", descending=[True, False]).head(_MOST_COUNTED).rows())
+
+
+def check_names(layout: Layout, table: Table) -> None:
+    """Refuses a table whose name or header says that it holds something else."""
+    request, reading = layout.request, layout.request.reading
+    holds = table.holds or (None if reading.keep else kind_named(re.split(r"[/\\]", request.name)[-1]))
+    holds = holds or (None if reading.keep else kind_named(reading.table or ""))
+    if holds and holds != request.kind and (request.kind == "follow" or "avoid" in (table.holds, request.kind)):
+        step = Command(f"add {holds} --from", f"fofgraph.add(store, {holds!r}, data=...)")
+        anyway = "" if table.holds else t", or give {KEEP_ALL}"
+        raise request.refusal(
+            "other_kind",
+            t"is a list of what to {holds}, going by its name, and not of {KIND_NOUNS[request.kind]}s; "
+            t"give it to {step}{anyway}",
+            kind=holds,
+        )
+    named = reading.source_column or reading.target_column or reading.keeps_all
+    if request.kind != "follow" or named or table.ids or not layout.names or layout.target is None:
+        return
+    cells = [layout.names[layout.source], layout.names[layout.target]]
+    if _are_not_follows(cells):
+        raise request.refusal(
+            "not_people",
+            t"has the columns {cited(cells[0])} and {cited(cells[1])}, which are not a follower and a person whom "
+            t"they follow; give blocks and the like to {Command('add KIND --from', 'fofgraph.add')}, "
+            t"or if these are follows, {NAME_THE_COLUMNS}",
+            columns=cells,
+        )
+
+
+def _are_not_follows(cells: list[str]) -> bool:
+    names = [*map(name_of, cells)]
+    spaces = {space for cell in cells for space in re.findall(r"_ID\((\w+)\)$", cell)}  # of neo4j-admin
+    if len(spaces) > 1 or any(NOT_A_FOLLOW.fullmatch(name.core) or name.is_thing for name in names):
+        return names[0].core != names[1].core or len(spaces) > 1
+    if named_pairs(cells) or twin_pair(cells) or all(name.holds_people for name in names):
+        return False
+    return any(name.is_person or name.words[-1:] == ("id",) for name in names) and names[0].core != names[1].core
+
+
+def check_values(layout: Layout, place: int, counts: Counter[str]) -> None:
+    """Refuses a column by which the rows differ in meaning, and gives the rule that would settle it."""
+    role, follows = _role(layout, place), layout.request.kind == "follow"
+    if (rule := _rule_needed(role, counts, follows, layout.request.pairs)) is None:
+        return
+    name = layout.names[place] if layout.names else ""
+    called = name if re.fullmatch(r"[^<>=!'\"]+", name) and not name.isdecimal() else str(place + 1)
+    advice: Message = t"give {Option('keep', called + rule)} to read only such rows, or {KEEP_ALL}"
+    if not rule:
+        advice = t"give blocks and the like to {Command('add KIND --from', 'fofgraph.add')}, or give {KEEP_ALL}"
+    elif name == "change" or any(value.lower().startswith(("unfollow", "unfriend", "remov")) for value in counts):
+        advice = t"{advice}; either way, a follow that a later row takes back is still read"
+    raise layout.request.refusal(
+        "rows_differ",
+        t"has rows that may not {'be follows' if follows else 'be meant'}: column {place + 1}"
+        t"{f' ({cited(name)})' if name else ''} holds {_listed(counts)}; {advice}",
+        column=name or str(place + 1),
+        values={value.strip(): count for value, count in counts.most_common()},
+    )
+
+
+def _rule_needed(role: str, counts: Counter[str], follows: bool, pairs: bool) -> str | None:
+    """The rest of a rule such as `status=accepted`; empty if no row would be left, and None if all are alike."""
+    values = {value.lower(): value for value, _ in reversed(counts.most_common())}
+    given, unset = values.keys() - {""}, values.keys() & {"", *FALSE}
+    liked = [value for value, _ in counts.most_common() if value.lower() in TRUE or FOLLOW.fullmatch(value)]
+    numeric = all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}", [*given])
+    if role == "ending":
+        no = next((value for value, _ in counts.most_common() if value.lower() in unset), None)
+        return None if unset == values.keys() or (not follows and not unset) else "" if no is None else f"={no}"
+    if role == "consent" and unset and given <= {*TRUE, *FALSE, _DATES}:
+        return f"={liked[0]}" if liked else "!=" if _DATES in given else ""
+    if numeric and role != "kind":
+        zero = "0" in given and (given == {"0", "1"} or (role == "weight" and follows))
+        return ">0" if zero or any(value.startswith(("-", _NEGATIVE)) for value in given) else None
+    other = follows and any(map(NOT_A_FOLLOW.fullmatch, given))
+    if role == "kind":
+        plain = liked or numeric or given <= {_DATES} or any(name_of(value).is_person for value in given)
+        differ = len(values) > 1 or (follows and not plain) or given & {"-1", *FALSE} - {"0"}
+    else:
+        classes = 1 < len(given) <= _FEW and (liked or not pairs or counts.total() >= 2 * len(given))
+        differ = classes or (not pairs and given and (given <= FALSE or (liked and unset)))
+    if not (other or differ) or given <= DIRECTIONS:
+        return None
+    likely = [v for v, _ in counts.most_common() if v and not NOT_A_FOLLOW.fullmatch(v) and len(values) > 1]
+    return next((f"={value}" for value in liked + likely if value[0] != " "), "=" if "" in values else "")
+
+
+def _listed(counts: Counter[str]) -> str:
+    if len(counts) > _FEW and all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}|", [*counts]):
+        signs: Counter[str] = Counter()
+        for value, count in counts.items():
+            signs[_NEGATIVE if value.startswith(("-", _NEGATIVE)) else value if value in "0" else _POSITIVE] += count
+        counts = signs
+    classes = {"": "nothing", _DATES: "dates", _NEGATIVE: "numbers below 0", _POSITIVE: "numbers above 0"}
+    shown = [f"{classes.get(value) or cited(value)} ({count:,})" for value, count in counts.most_common(_FEW)]
+    return ", ".join(shown + ["..."] * (len(counts) > _FEW))
