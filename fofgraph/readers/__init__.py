@@ -36,7 +36,9 @@ def read_kind(kind: Kind, data: Any, reading: Reading = _DEFAULTS, progress: Pro
 
 
 def read_tables(
-    tables: Iterable[tuple[Kind, str, Iterable[Any]]], reading: Reading = _DEFAULTS, progress: Progress = SILENT
+    tables: Iterable[tuple[Kind, str, Iterable[Any]]],
+    reading: Reading = _DEFAULTS,
+    progress: Progress = SILENT,
 ) -> Dataset:
     """One graph from streams of Polars or Arrow batches, each with its kind and a name for messages."""
     return steps.read_streams(tables, reading, progress)

@@ -37,7 +37,13 @@ class Dataset:
             else t"Directed: a follow goes one way ({Option('undirected', True)} reads friendships)."
         )
         found = f"Found {self._contents()} in {counted(self.rows, 'row')}."
-        sentences = [*self.readings, *self.hints, direction, found, *([f"Dropped {losses}."] if losses else [])]
+        sentences = [
+            *self.readings,
+            *self.hints,
+            direction,
+            found,
+            *([f"Dropped {losses}."] if losses else []),
+        ]
         return [worded(sentence, wording) for sentence in sentences]
 
     def _contents(self) -> str:

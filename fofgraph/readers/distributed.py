@@ -12,12 +12,9 @@ from fofgraph.base.progress import SILENT
 from fofgraph.base.text import cited, printable
 from fofgraph.readers.assembly import rows
 from fofgraph.readers.assembly.assembler import Assembler
-from fofgraph.readers.assembly.checks import (
-    FORMATTED_NUMBER, NUMBER_FORMATTING, TOTAL_WORDS, check_case, check_numbers, check_totals,
-)
 from fofgraph.readers.assembly.columns import layout_of
 from fofgraph.readers.assembly.ids import all_valid
-from fofgraph.readers.assembly.rows import FAULT, Counts, bad_row
+from fofgraph.readers.assembly.rows import FAULT, Counts
 from fofgraph.readers.detect.cells import TEXT, split
 from fofgraph.readers.detect.format import format_of
 from fofgraph.readers.formats.delimited import OPEN_QUOTE, parse_block, read_delimited
@@ -79,7 +76,9 @@ def tidy_lines(layout: Layout, lines: Any) -> Tidy:
     try:
         lines = lines.cast(pl.String).fill_null("")
     except pl.exceptions.PolarsError:
-        raise request.refusal("bad_encoding", "is not UTF-8 text, which is all that Spark reads; convert it") from None
+        raise request.refusal(
+            "bad_encoding", "is not UTF-8 text, which is all that Spark reads; convert it"
+        ) from None
     block = ("\n" + lines.str.strip_chars_end("\r").str.join("\n").item() + "\n").encode()
     if b'"' in block:
         is_open = split(TEXT, text.separator).list.eval(pl.element().str.contains(OPEN_QUOTE)).list.any()

@@ -37,7 +37,9 @@ def outside_a_fork[Result](work: Callable[..., Result], *arguments: Any, progres
         return work(*arguments, progress=progress)
     with tempfile.TemporaryFile(buffering=0) as file:
         file.write(pickle.dumps(sys.path) + pickle.dumps((work, arguments)))
-        subprocess.run([sys.executable, "-c", _HELPER, str(file.fileno())], pass_fds=[file.fileno()], check=True)
+        subprocess.run(
+            [sys.executable, "-c", _HELPER, str(file.fileno())], pass_fds=[file.fileno()], check=True
+        )
         file.seek(0)
         result: Result = pickle.loads(file.read())
     if isinstance(result, FofgraphError):

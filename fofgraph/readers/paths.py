@@ -71,10 +71,12 @@ def _files_in(folder: Path, kind: Kind) -> list[Path]:
         files = list(_walk(folder, ()))
     except OSError as error:
         raise InputError(
-            f"{printable(error.filename)} cannot be read ({error.strerror}); check it.", code="unreadable_file"
+            f"{printable(error.filename)} cannot be read ({error.strerror}); check it.",
+            code="unreadable_file",
         ) from None
     personal = {
-        each: [file for file in files if re.match(name, file.name.lower())] for each, name in _PERSONAL.items()
+        each: [file for file in files if re.match(name, file.name.lower())]
+        for each, name in _PERSONAL.items()
     }
     if personal.get(kind) or (personal["follow"] and kind in personal):
         files = personal[kind]

@@ -37,7 +37,9 @@ _LONGEST_QUOTED_CELL = 1000  # in lines
 
 
 class Source:
-    def __init__(self, request: Request, stream: Any, path: Path | None = None, owner: str | None = None) -> None:
+    def __init__(
+        self, request: Request, stream: Any, path: Path | None = None, owner: str | None = None
+    ) -> None:
         self.request = request
         self.path, self.owner = path, owner
         self.stream = stream
@@ -83,7 +85,9 @@ class Source:
     def check_line(self, length: int) -> None:
         if length > MAX_LINE_BYTES:
             limit = f"{MAX_LINE_BYTES >> 20} MB"
-            raise self.request.refusal("over_limit", f"has a line over the limit of {limit}; write one follow a line")
+            raise self.request.refusal(
+                "over_limit", f"has a line over the limit of {limit}; write one follow a line"
+            )
 
     def ahead[Batch](self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """Parses the next batches while the last is in use. Not of a pipe, which could hold up an exit."""
@@ -106,7 +110,9 @@ class Source:
     def _bounded(self, whole: bytes) -> bytes:
         if len(whole) > MAX_DOCUMENT_BYTES:
             limit = f"{MAX_DOCUMENT_BYTES >> 30} GB"
-            raise self.request.refusal("over_limit", f"is over this format's limit of {limit}; save it as CSV or Parquet")
+            raise self.request.refusal(
+                "over_limit", f"is over this format's limit of {limit}; save it as CSV or Parquet"
+            )
         return whole
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,9 @@ def add_data(assembler: Assembler, kind: Kind, data: Any, reading: Reading, prog
         try:
             assembler.add(request, object_table(request, data))
         except UnicodeError:
-            raise request.refusal("bad_encoding", "has text that is not valid Unicode; decode it first") from None
+            raise request.refusal(
+                "bad_encoding", "has text that is not valid Unicode; decode it first"
+            ) from None
         return None
     names = []
     for found in inputs_in(paths, kind):
@@ -42,7 +44,13 @@ def add_users(assembler: Assembler, reading: Reading, progress: Progress) -> Non
     """The options that choose columns and rows are for the follows alone."""
     if reading.users is not None:
         shared = Reading(encoding=reading.encoding, time_format=reading.time_format, force=reading.force)
-        add_data(assembler, "profile", reading.users, replace(shared, skip_bad_rows=reading.skip_bad_rows), progress)
+        add_data(
+            assembler,
+            "profile",
+            reading.users,
+            replace(shared, skip_bad_rows=reading.skip_bad_rows),
+            progress,
+        )
 
 
 def read_data(kind: Kind, data: Any, reading: Reading, whole: bool, progress: Progress = SILENT) -> Dataset:
@@ -55,7 +63,9 @@ def read_data(kind: Kind, data: Any, reading: Reading, whole: bool, progress: Pr
     return assembler.dataset(progress)
 
 
-def read_streams(tables: Iterable[tuple[Kind, str, Iterable[Any]]], reading: Reading, progress: Progress) -> Dataset:
+def read_streams(
+    tables: Iterable[tuple[Kind, str, Iterable[Any]]], reading: Reading, progress: Progress
+) -> Dataset:
     assembler = Assembler(reading, whole=False)
     for kind, name, batches in tables:
         assembler.add(Request(name, kind, reading), stream_table("a table of a database", batches))
@@ -67,7 +77,10 @@ def read_events(data: Any, reading: Reading) -> Iterator[tuple[int, dict[str, An
         request = Request("The data", "profile", reading)
         yield from _events(request, object_table(request, data))
     for found in inputs_in(paths or (), "profile"):
-        with open_table(found, "profile", reading, SILENT) as (request, table):  # like profiles, they have a header
+        with open_table(found, "profile", reading, SILENT) as (
+            request,
+            table,
+        ):  # like profiles, they have a header
             yield from _events(request, table)
 
 
@@ -75,14 +88,19 @@ def _events(request: Request, table: Table) -> Iterator[tuple[int, dict[str, Any
     places = {name.lower(): place for place, name in enumerate(table.names) if name.lower() in Event._fields}
     if table.width and not places.keys() >= {"action", "kind", "source"}:
         raise request.refusal(
-            "bad_event", "is no table of events; give it the columns action, kind, source, target, time and profile"
+            "bad_event",
+            "is no table of events; give it the columns action, kind, source, target, time and profile",
         )
     for batch in table.read(sorted(places.values())):
         for row in batch.iter_rows(named=True):
             if row.get("fault"):
                 raise bad_row(f"{request.name}, {table.unit} {row['line']}", row["fault"], row["line"])
-            event = {field: cell for field, place in places.items() if (cell := row[str(place)]) not in (None, "")}
+            event = {
+                field: cell for field, place in places.items() if (cell := row[str(place)]) not in (None, "")
+            }
             if isinstance(event.get("profile"), str):
-                with suppress(ValueError, RecursionError):  # left as text, it is refused with the other checks
+                with suppress(
+                    ValueError, RecursionError
+                ):  # left as text, it is refused with the other checks
                     event["profile"] = json.loads(event["profile"])
             yield row["line"], event

@@ -9,9 +9,10 @@ import sys
 import polars as pl
 import pytest
 
+from fofgraph.cli.terminal import as_typed
 from fofgraph.errors import UsageError
 from fofgraph.graph.graph import NO_TIME
-from fofgraph.readers import read, table_layout
+from fofgraph.readers import read
 from fofgraph.readers.options import Reading
 from tests.readers.writers import written_by
 
@@ -106,7 +107,7 @@ def test_times_are_kept_as_numbers(save, cell, seconds):
 def test_dates_that_can_be_read_two_ways_are_not_guessed(save, refusal):
     path = save("from,to,date\na,b,02/01/1970\n")
     assert read(path).graph.times is None
-    assert "--time-format" in read(path).summary()[0]
+    assert "--time-format" in read(path).summary(as_typed)[1]
     assert "--time-format" in refusal(path, time_column="date")
     assert read(path, Reading(time_format="%d/%m/%Y")).graph.times.tolist() == [86_400]
 
@@ -122,7 +123,7 @@ def test_the_summary_says_how_a_file_was_read(save):
     path = save("to;from;time\na;b;1\na;b;2\nc;c;3\nd;;4\n")
     dataset = read(path, Reading(reverse=True, skip_bad_rows=True))
     assert dataset.sample == (("a", "b"), ("a", "b"), ("c", "c"))
-    assert dataset.summary() == [
+    assert dataset.summary(as_typed) == [
         f"Read {path} as a semicolon-separated table: column 2 ('from') is followed by column 1 ('to'), "
         "with times from column 3 ('time').",
         "Directed: a follow goes one way (--undirected reads friendships).",
@@ -139,20 +140,6 @@ def test_many_text_ids_keep_their_follows(save):
     text = read([save(written_by(named.write_csv), "names")] * 2).graph
     assert text.follows.same_as(numeric.follows)
     assert text.ids[69_999] == f"u{69_999:020}"
-
-
-def test_a_layout_tells_another_reader_where_the_rows_are(save, tmp_path):
-    parts = [save("Title\n\nid|to|from\n1|a|b\n", f"out/{name}") for name in "ab"]
-    layout = table_layout(tmp_path / "out", Reading(reverse=True))
-    assert (layout.separator, layout.skip_lines, layout.source, layout.target) == ("|", 3, 1, 2)
-    assert layout.files == tuple(parts)
-    export = table_layout(save("kind,source,target,time\nsetting,undirected,true,\nsetting,case,fold,\n"))
-    assert (export.kind, export.undirected, export.case) == (0, True, "fold")
-
-
-def test_only_like_tables_have_a_layout(save):
-    assert table_layout(save("a b c\nb d\n")) is None
-    assert table_layout([save("a,b\n", "a"), save("a;b\n", "b")]) is None
 
 
 @pytest.mark.parametrize("option", ["encoding", "input_format", "separator", "case"])

@@ -49,7 +49,9 @@ class Assembler:
         undirected, case = conclude(layout, counts)
         self._left_out += counts["rows", "left out"]
         # Without its rows, which would otherwise stay in memory.
-        described = Table(format=table.format, width=table.width, direction=table.direction, owner=table.owner)
+        described = Table(
+            format=table.format, width=table.width, direction=table.direction, owner=table.owner
+        )
         self._findings.append(inputs.Finding(layout, described, undirected, case))
 
     def _add_rows(self, layout: Layout, table: Table, counts: Counts) -> None:
@@ -73,9 +75,12 @@ class Assembler:
         if self.collector.batches or any(each.layout.is_export for each in self._findings):
             return
         if self._left_out:
-            raise InputError(t"No row of {name} satisfies {Option('keep', [*self._reading.keep or ()])}; check the rule.", code="no_rows")
+            rules = Option("keep", list(self._reading.keep or ()))
+            raise InputError(t"No row of {name} satisfies {rules}; check the rule.", code="no_rows")
         skipped = f" but {self.collector.bad_rows:,} bad" if self.collector.bad_rows else ""
-        raise InputError(f"{name} is empty: it has no rows{skipped}; check that it is the right file.", code="no_rows")
+        raise InputError(
+            f"{name} is empty: it has no rows{skipped}; check that it is the right file.", code="no_rows"
+        )
 
     def dataset(self, progress: Progress) -> Dataset:
         reading, findings, collector = self._reading, self._findings, self.collector

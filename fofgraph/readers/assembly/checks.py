@@ -49,12 +49,15 @@ def check_numbers(ids: pl.Series) -> None:
         )
 
 
-def check_totals(first: tuple[str, str] | None, totals: Iterable[tuple[str, str]], users: int, rows: int) -> None:
+def check_totals(
+    first: tuple[str, str] | None, totals: Iterable[tuple[str, str]], users: int, rows: int
+) -> None:
     """`totals` are the follows of the users in `TOTAL_WORDS`, and `first` the first row where no header is above it."""
     for word, number in totals:
         if number == str(rows - 1):
             raise InputError(
-                f"The row '{word}', '{number}' counts the others and is no follow; delete it.", code="total_row"
+                f"The row '{word}', '{number}' counts the others and is no follow; delete it.",
+                code="total_row",
             )
     sizes = {(str(users - own), str(rows - 1)) for own in range(3)}  # the row's numbers may be ids too
     if first and rows > _FEWEST_ROWS and (first in sizes or first[::-1] in sizes):

@@ -73,13 +73,20 @@ class Collector:
         """Those so far, perhaps with repeats."""
         if self.other_users is not None:
             return self.other_users
-        columns = (rows[role] for kind, each in self.batches.items() for rows in each for role in id_roles(kind))
+        columns = (
+            rows[role] for kind, each in self.batches.items() for rows in each for role in id_roles(kind)
+        )
         numbers = [ids.unique().cast(pl.Int64) for ids in columns if ids.dtype != CODE]
-        return pl.concat([self._codes.names, *([pl.concat(numbers).unique().cast(pl.String)] if numbers else [])])
+        return pl.concat(
+            [self._codes.names, *([pl.concat(numbers).unique().cast(pl.String)] if numbers else [])]
+        )
 
     def profiles(self) -> pl.DataFrame:
         """With their ids as text, and their values as JSON."""
-        found = [as_json(rows).with_columns(source=self._as_text(rows["source"])) for rows in self.batches["profile"]]
+        found = [
+            as_json(rows).with_columns(source=self._as_text(rows["source"]))
+            for rows in self.batches["profile"]
+        ]
         return pl.concat([pl.DataFrame(schema={"source": pl.String, "profile": pl.String}), *found])
 
     def build(self, undirected: bool, fold_case: bool) -> tuple[Graph, Dropped]:
@@ -95,8 +102,12 @@ class Collector:
             for kind, each in self.batches.items()
         }
         # A bad row's ids have codes too, and so has an id as it was before it was normalised.
-        coding = Coding(self._codes.names.rechunk(), self._codes_valid and not self.bad_rows) if coded else None
-        return build_graph(tables, undirected=undirected, fold_case=fold_case, coding=coding, erased=self.erased)
+        coding = (
+            Coding(self._codes.names.rechunk(), self._codes_valid and not self.bad_rows) if coded else None
+        )
+        return build_graph(
+            tables, undirected=undirected, fold_case=fold_case, coding=coding, erased=self.erased
+        )
 
     def _with_codes(self, kind: str, rows: pl.DataFrame) -> pl.DataFrame:
         if rows["source"].dtype == CODE:

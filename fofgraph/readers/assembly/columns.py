@@ -18,7 +18,12 @@ from fofgraph.readers.values import formats_for, time_format_of
 def layout_of(request: Request, table: Table) -> Layout:
     reading = request.reading
     layout = Layout(
-        request=request, source=0, target=None, names=table.names, undirected=table.undirected, text=table.text
+        request=request,
+        source=0,
+        target=None,
+        names=table.names,
+        undirected=table.undirected,
+        text=table.text,
     )
     rules = tuple(_placed(request, table, rule) for rule in reading.rules())
     if reading.source_column is None and _is_export(table):
@@ -65,12 +70,16 @@ def _placed(request: Request, table: Table, rule: Rule) -> tuple[int, Rule, str 
 
 def _ids(request: Request, table: Table) -> tuple[int, int | None]:
     source, target = (
-        None if (wanted := getattr(request.reading, option)) is None else _chosen(request, table, option, wanted)
+        None
+        if (wanted := getattr(request.reading, option)) is None
+        else _chosen(request, table, option, wanted)
         for option in ("source_column", "target_column")
     )
     if table.ids and source is None and target is None:
         if table.ids[1] is not None and not request.pairs:
-            raise request.refusal("ambiguous_columns", "holds pairs, where single ids are needed; give one id a line")
+            raise request.refusal(
+                "ambiguous_columns", "holds pairs, where single ids are needed; give one id a line"
+            )
         return table.ids
     places = id_columns(table.sample, table.width) if table.sample else range(table.width)
     free = [place for place in places if not (table.names and name_of(table.names[place]).is_attribute)]
@@ -78,7 +87,9 @@ def _ids(request: Request, table: Table) -> tuple[int, int | None]:
         given = target if source is None else source
         return _single(request, table, free) if given is None else given, None
     if source is None:
-        return _pair(request, table, free) if target is None else (_other(request, table, target, free), target)
+        return (
+            _pair(request, table, free) if target is None else (_other(request, table, target, free), target)
+        )
     if source == target:
         raise request.refusal("ambiguous_columns", t"needs two different columns; {NAME_THE_COLUMNS}")
     return source, _other(request, table, source, free) if target is None else target
@@ -99,7 +110,9 @@ def _pair(request: Request, table: Table, free: list[int]) -> tuple[int, int]:
             return (free[1], free[0]) if first.is_thing else (free[0], free[1])
     found = f"has the columns {_listed(table)}, which" if table.names else "has rows that"
     raise request.refusal(
-        "ambiguous_columns", t"{found} do not say who follows whom; {NAME_THE_COLUMNS}", columns=list(table.names)
+        "ambiguous_columns",
+        t"{found} do not say who follows whom; {NAME_THE_COLUMNS}",
+        columns=list(table.names),
     )
 
 
@@ -118,7 +131,8 @@ def _single(request: Request, table: Table, free: list[int]) -> int:
     named = [place for place in people if name_of(table.names[place]).plain != "name"] or people
     if len(found := free if named_pairs(table.names) else named or free) != 1:
         raise request.refusal(
-            "ambiguous_columns", t"does not have just one column of ids; choose it with {Option('source_column')}"
+            "ambiguous_columns",
+            t"does not have just one column of ids; choose it with {Option('source_column')}",
         )
     return found[0]
 
@@ -131,7 +145,8 @@ def _with_time(layout: Layout, table: Table) -> Layout:
     place = time_column(table.names) if asked is None else _chosen(request, table, "time_column", asked)
     if asked is not None and place in (layout.source, layout.target):
         raise request.refusal(
-            "ambiguous_columns", t"has ids in column {cited(str(asked))}; give {Option('time_column')} another"
+            "ambiguous_columns",
+            t"has ids in column {cited(str(asked))}; give {Option('time_column')} another",
         )
     if place is None or place in (layout.source, layout.target):
         return layout

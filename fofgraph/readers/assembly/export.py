@@ -23,14 +23,18 @@ def keyword(cells: pl.Series) -> pl.Series:
     return text_of(cells).str.to_lowercase()
 
 
-def export_rows(layout: Layout, batch: pl.DataFrame, counts: Counter[tuple[str, str]]) -> dict[str, pl.DataFrame]:
+def export_rows(
+    layout: Layout, batch: pl.DataFrame, counts: Counter[tuple[str, str]]
+) -> dict[str, pl.DataFrame]:
     """Each kind with just the columns that it has. Settings go to the counts."""
     found = {}
     batch = batch.with_columns(keyword(batch["kind"]))
     for (kind,), rows in batch.partition_by("kind", as_dict=True, include_key=False).items():
         rows = rows if kind == "follow" else rows.drop("time", strict=False)
         if kind == "setting":
-            counts.update(("setting", each) for each in keyword(rows["source"]) + " " + keyword(rows["target"]))
+            counts.update(
+                ("setting", each) for each in keyword(rows["source"]) + " " + keyword(rows["target"])
+            )
             continue
         if kind not in TARGET_KINDS:
             rows = rows.rename({"target": "profile"}) if kind == "profile" else rows.drop("target")
@@ -44,7 +48,10 @@ def _faults(kind: str, rows: pl.DataFrame) -> pl.Series | None:
     if kind == "profile":
         valid, cause = map(_is_json_object, text_of(rows["profile"])), "a profile is not a JSON object"
     elif kind == "erased":
-        valid, cause = text_of(rows["source"]).str.contains(f"^{ERASURE_PATTERN}$"), "that is not an erased id's hash"
+        valid, cause = (
+            text_of(rows["source"]).str.contains(f"^{ERASURE_PATTERN}$"),
+            "that is not an erased id's hash",
+        )
     elif kind in KINDS:
         return None
     else:
@@ -64,9 +71,13 @@ def stated(layout: Layout, counts: Counter[tuple[str, str]]) -> tuple[bool | Non
     request = layout.request
     settings = {setting: count for (key, setting), count in counts.items() if key == "setting"}
     if unknown := [setting for setting in settings if not re.fullmatch(_SETTING, setting)]:
-        raise request.refusal("unknown_setting", f"has the unknown setting {cited(unknown[0])}; remove that row")
+        raise request.refusal(
+            "unknown_setting", f"has the unknown setting {cited(unknown[0])}; remove that row"
+        )
     rows = counts["rows", "read"]
-    expected = sum(int(setting[5:]) * count for setting, count in settings.items() if setting.startswith("rows"))
+    expected = sum(
+        int(setting[5:]) * count for setting, count in settings.items() if setting.startswith("rows")
+    )
     if rows < expected and not request.reading.force:
         raise request.refusal(
             "cut_off",

@@ -56,7 +56,9 @@ def normalised(layout: Layout, ids: pl.Expr) -> pl.Expr:
     if not (layout.is_export and layout.text):
         return ids
     rest = ids.str.slice(1)
-    guarded = ids.str.starts_with("'") & rest.str.contains(FORMULA_START) & ~rest.str.contains(HANDLE_OR_NUMBER)
+    guarded = (
+        ids.str.starts_with("'") & rest.str.contains(FORMULA_START) & ~rest.str.contains(HANDLE_OR_NUMBER)
+    )
     return pl.when(guarded).then(rest).otherwise(ids)
 
 
@@ -67,7 +69,11 @@ def id_fault(layout: Layout, ids: pl.Expr) -> pl.Expr:
     missing = ids.is_null() | ids.is_in(["", *["\\N"] * foreign])  # \N is a null in database dumps
     checks = [
         (True, missing, pl.lit("an id is missing")),
-        (True, ids.str.len_bytes() > MAX_ID_BYTES, pl.lit(f"an id is over the limit of {MAX_ID_BYTES:,} bytes")),
+        (
+            True,
+            ids.str.len_bytes() > MAX_ID_BYTES,
+            pl.lit(f"an id is over the limit of {MAX_ID_BYTES:,} bytes"),
+        ),
         (foreign or layout.text, holds(RUINED_ID), ruined),
         (foreign, holds("\0", literal=True), pl.lit("an id holds a NUL character")),
         (foreign and layout.text, holds(_SWALLOWED), pl.lit("a quote is not closed")),

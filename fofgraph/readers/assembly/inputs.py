@@ -30,7 +30,11 @@ class Finding:
 def check_agreement(findings: list[Finding], reading: Reading) -> None:
     """A file that was split has its header in the first piece alone."""
     texts = [(each, text) for each in findings if (text := each.layout.text) and each.layout.request.pairs]
-    bare = {(each.table.width, *_ids(each)): each.name for each, text in texts if not text.names and not text.lists}
+    bare = {
+        (each.table.width, *_ids(each)): each.name
+        for each, text in texts
+        if not text.names and not text.lists
+    }
     for each, text in texts:
         for (width, *ids), other in bare.items():
             if text.names and not text.lists and width == each.table.width and ids != _ids(each):
@@ -91,7 +95,9 @@ def _way(finding: Finding) -> str:
         return f"as {finding.table.format}: the ids are in {_called(layout, layout.source)}"
     pair = f"{_called(layout, layout.source)} {verb} {_called(layout, layout.target)}"
     times = "" if layout.time is None else f", with times from {_called(layout, layout.time)}"
-    format_name = finding.table.format.replace("table", "export table") if layout.is_export else finding.table.format
+    format_name = (
+        finding.table.format.replace("table", "export table") if layout.is_export else finding.table.format
+    )
     return f"as {format_name}: {finding.table.direction.format(verb=verb) if finding.table.direction else pair}{times}"
 
 

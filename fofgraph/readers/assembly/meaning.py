@@ -9,7 +9,16 @@ from fofgraph.base.text import KIND_NOUNS, cited
 from fofgraph.errors import Command, Message, Option
 from fofgraph.readers.detect.names import name_of, named_pairs, twin_pair
 from fofgraph.readers.detect.words import (
-    DATE, DIRECTIONS, FALSE, FOLLOW, MEASURE, NOT_A_FOLLOW, TRUE, all_match, kind_named, words,
+    DATE,
+    DIRECTIONS,
+    FALSE,
+    FOLLOW,
+    MEASURE,
+    NOT_A_FOLLOW,
+    TRUE,
+    all_match,
+    kind_named,
+    words,
 )
 from fofgraph.readers.layout import Layout, Table, column
 from fofgraph.readers.request import KEEP_ALL, NAME_THE_COLUMNS
@@ -17,12 +26,16 @@ from fofgraph.readers.values import NO_VALUE, numbers_of, text_of
 
 # What a column's name says that it is, by the first of these that has one of its words.
 _ROLES = frozendict(
-    aside=words("notify notification notifications notif alerts reblogs retweets boosts show count last back by"),
+    aside=words(
+        "notify notification notifications notif alerts reblogs retweets boosts show count last back by"
+    ),
     ending=words(
         "deleted removed unfollowed unfriended unsubscribed ended end until expired expires revoked cancelled "
         "canceled blocked muted pending requested rejected declined inactive discarded archived"
     ),
-    consent=words("accepted approved confirmed active valid enabled exists following follows followed friends"),
+    consent=words(
+        "accepted approved confirmed active valid enabled exists following follows followed friends"
+    ),
     kind=words("kind type status state relation relationship rel interaction action event verb predicate op"),
     weight=words("weight sign rating score trust value strength polarity sentiment vote change"),
     detail=words(
@@ -30,7 +43,7 @@ _ROLES = frozendict(
         "message text mutual mutuals reciprocal close favorite favourite starred pinned verified source origin via "
         "channel app platform device client city country region location lat lon lng latitude longitude offset "
         "timezone gender sex age year month day week color colour style key index row rank updated created domain "
-        "server instance group list"
+        "server instance group list time timestamp date datetime since ts period"
     ),
 )
 # Values that stand for many, so that the counts stay small. No cell has a space in front.
@@ -92,7 +105,11 @@ def check_names(layout: Layout, table: Table) -> None:
     request, reading = layout.request, layout.request.reading
     holds = table.holds or (None if reading.keep else kind_named(re.split(r"[/\\]", request.name)[-1]))
     holds = holds or (None if reading.keep else kind_named(reading.table or ""))
-    if holds and holds != request.kind and (request.kind == "follow" or "avoid" in (table.holds, request.kind)):
+    if (
+        holds
+        and holds != request.kind
+        and (request.kind == "follow" or "avoid" in (table.holds, request.kind))
+    ):
         step = Command(f"add {holds} --from", f"fofgraph.add(store, {holds!r}, data=...)")
         anyway = "" if table.holds else t", or give {KEEP_ALL}"
         raise request.refusal(
@@ -122,7 +139,9 @@ def _are_not_follows(cells: list[str]) -> bool:
         return names[0].core != names[1].core or len(spaces) > 1
     if named_pairs(cells) or twin_pair(cells) or all(name.holds_people for name in names):
         return False
-    return any(name.is_person or name.words[-1:] == ("id",) for name in names) and names[0].core != names[1].core
+    return (
+        any(name.is_person or name.words[-1:] == ("id",) for name in names) and names[0].core != names[1].core
+    )
 
 
 def check_values(layout: Layout, place: int, counts: Counter[str]) -> None:
@@ -134,8 +153,12 @@ def check_values(layout: Layout, place: int, counts: Counter[str]) -> None:
     called = name if re.fullmatch(r"[^<>=!'\"]+", name) and not name.isdecimal() else str(place + 1)
     advice: Message = t"give {Option('keep', called + rule)} to read only such rows, or {KEEP_ALL}"
     if not rule:
-        advice = t"give blocks and the like to {Command('add KIND --from', 'fofgraph.add')}, or give {KEEP_ALL}"
-    elif name == "change" or any(value.lower().startswith(("unfollow", "unfriend", "remov")) for value in counts):
+        advice = (
+            t"give blocks and the like to {Command('add KIND --from', 'fofgraph.add')}, or give {KEEP_ALL}"
+        )
+    elif name == "change" or any(
+        value.lower().startswith(("unfollow", "unfriend", "remov")) for value in counts
+    ):
         advice = t"{advice}; either way, a follow that a later row takes back is still read"
     raise layout.request.refusal(
         "rows_differ",
@@ -154,7 +177,9 @@ def _rule_needed(role: str, counts: Counter[str], follows: bool, pairs: bool) ->
     numeric = all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}", [*given])
     if role == "ending":
         no = next((value for value, _ in counts.most_common() if value.lower() in unset), None)
-        return None if unset == values.keys() or (not follows and not unset) else "" if no is None else f"={no}"
+        return (
+            None if unset == values.keys() or (not follows and not unset) else "" if no is None else f"={no}"
+        )
     if role == "consent" and unset and given <= {*TRUE, *FALSE, _DATES}:
         return f"={liked[0]}" if liked else "!=" if _DATES in given else ""
     if numeric and role != "kind":
@@ -177,7 +202,9 @@ def _listed(counts: Counter[str]) -> str:
     if len(counts) > _FEW and all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}|", [*counts]):
         signs: Counter[str] = Counter()
         for value, count in counts.items():
-            signs[_NEGATIVE if value.startswith(("-", _NEGATIVE)) else value if value in "0" else _POSITIVE] += count
+            signs[
+                _NEGATIVE if value.startswith(("-", _NEGATIVE)) else value if value in "0" else _POSITIVE
+            ] += count
         counts = signs
     classes = {"": "nothing", _DATES: "dates", _NEGATIVE: "numbers below 0", _POSITIVE: "numbers above 0"}
     shown = [f"{classes.get(value) or cited(value)} ({count:,})" for value, count in counts.most_common(_FEW)]

@@ -31,13 +31,23 @@ def with_id_column(request: Request, table: Table, known: Callable[[], pl.Series
     names = [*map(name_of, table.names)]
     likely = sorted(
         range(table.width),
-        key=lambda at: (names[at].plain != "id", not names[at].is_person, names[at].plain == NAME, not names[at].words),
+        key=lambda at: (
+            names[at].plain != "id",
+            not names[at].is_person,
+            names[at].plain == NAME,
+            not names[at].words,
+        ),
     )
     best = likely[0]
-    people = [place for place in likely if names[place].is_person or place in (best, 0) and names[place].words]
+    people = [
+        place for place in likely if names[place].is_person or (place in (best, 0) and names[place].words)
+    ]
     if len(people) > 1 and len(users := known().str.to_lowercase()):
         samples = {place: pl.Series(column(table.sample, place), dtype=pl.String) for place in people}
-        shares = {at: cells.str.to_lowercase().unique().is_in(users.implode()).sum() for at, cells in samples.items()}
+        shares = {
+            at: cells.str.to_lowercase().unique().is_in(users.implode()).sum()
+            for at, cells in samples.items()
+        }
         best = max(people, key=shares.__getitem__)
     return replace(table, ids=(best, None))
 
@@ -54,7 +64,9 @@ def profile_rows(layout: Layout, table: Table, counts: Counts) -> pl.DataFrame:
             cells = rows[str(place)].alias(_column_name(name))
             fields.append(_typed(cells, table.typed, lambda sample: time_format_of(request, sample)))
     if twice := [name for name, count in Counter(field.name for field in fields).items() if count > 1]:
-        raise request.refusal("bad_column", f"has two columns called {cited(twice[0])}; rename one", column=twice[0])
+        raise request.refusal(
+            "bad_column", f"has two columns called {cited(twice[0])}; rename one", column=twice[0]
+        )
     own = pl.selectors.by_name("line", "fault", require_all=False)
     return rows.select(own, source=typed_ids(request, rows[str(layout.source)]), profile=_struct(fields))
 
@@ -109,4 +121,8 @@ def _finite(numbers: pl.Series) -> pl.Series:
 
 def as_json(rows: pl.DataFrame) -> pl.DataFrame:
     """Profiles with other columns or types can be put together in this form."""
-    return rows if rows["profile"].dtype == pl.String else rows.with_columns(pl.col("profile").struct.json_encode())
+    return (
+        rows
+        if rows["profile"].dtype == pl.String
+        else rows.with_columns(pl.col("profile").struct.json_encode())
+    )

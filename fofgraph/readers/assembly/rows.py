@@ -40,7 +40,9 @@ def rows_by_kind(layout: Layout, batch: pl.DataFrame, counts: Counts) -> dict[st
     if request.reading.reverse and request.pairs and request.kind in found:
         found[request.kind] = found[request.kind].rename({"source": "target", "target": "source"})
     return {
-        kind: rows.with_columns(typed_ids(request, rows[role]) for role in ("source", "target") if role in rows)
+        kind: rows.with_columns(
+            typed_ids(request, rows[role]) for role in ("source", "target") if role in rows
+        )
         for kind, rows in found.items()
         if len(rows)
     }
@@ -68,7 +70,8 @@ def _timed(layout: Layout, batch: pl.DataFrame) -> pl.DataFrame:
         return batch
     if (written := batch["time"]).dtype.is_nested() or written.dtype in (pl.Binary, pl.Duration, pl.Object):
         raise layout.request.refusal(
-            "bad_times", t"has times of the type {written.dtype}; give {Option('time_column')} another column, or none"
+            "bad_times",
+            t"has times of the type {written.dtype}; give {Option('time_column')} another column, or none",
         )
     batch = batch.with_columns(time=seconds_of(written, layout.time_format))
     if batch["time"].null_count() == written.null_count():
@@ -89,7 +92,11 @@ def _without_lists(layout: Layout, batch: pl.DataFrame) -> dict[str, pl.DataFram
         lists = batch.filter(listed.list.len() > 0)
         if lists[role].dtype == pl.List(pl.String):
             nothing = listed.list.first().is_in(_NO_LIST) & (listed.list.len() == 1)
-            lists = lists.filter(~(nothing & ~listed.list.first().is_in(pl.col(other).cast(pl.String).implode())).fill_null(False))
+            lists = lists.filter(
+                ~(nothing & ~listed.list.first().is_in(pl.col(other).cast(pl.String).implode())).fill_null(
+                    False
+                )
+            )
         pairs = lists.explode(role)
         if layout.text and (pairs[role] < "!").any():
             pairs = pairs.filter(listed.str.strip_chars(" \t") != "")

@@ -61,7 +61,9 @@ def format_of(source: Source) -> str:
     if asked:
         return "mastodon" if source.owner and asked == "edges" else asked
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
-        raise request.refusal("foreign_format", "is an old or encrypted Excel workbook; save it as xlsx or CSV")
+        raise request.refusal(
+            "foreign_format", "is an old or encrypted Excel workbook; save it as xlsx or CSV"
+        )
     head, name = source.head.lstrip(), source.path.name if source.path else ""
     if found := _first_match(_TEXT_STARTS, head):
         return "jsonl" if found == "json" and _is_json_lines(head) else found
@@ -71,4 +73,6 @@ def format_of(source: Source) -> str:
         )
     # Older exports of Mastodon have no header, nor do its lists of blocks.
     accounts = re.fullmatch(rf'(?:"?{ADDRESS}"?(?:[,;](?i:true|false).*)?(?:\s*[\r\n]|$))++'.encode(), head)
-    return "mastodon" if source.owner or (request.pairs and (accounts or "blocked_domains" in name)) else "edges"
+    return (
+        "mastodon" if source.owner or (request.pairs and (accounts or "blocked_domains" in name)) else "edges"
+    )

@@ -7,7 +7,14 @@ from typing import Any
 import polars as pl
 
 from fofgraph.readers.detect.cells import (
-    ANY_COMMENT, PLAIN_COMMENT, TEXT, WHITESPACE, cells_of, is_blank, lines_of, rows_of,
+    ANY_COMMENT,
+    PLAIN_COMMENT,
+    TEXT,
+    WHITESPACE,
+    cells_of,
+    is_blank,
+    lines_of,
+    rows_of,
 )
 from fofgraph.readers.detect.header import TITLE_ROWS, header_place, lacks_corner, names_columns, title_rows
 from fofgraph.readers.detect.separators import ranked_separators, without_quoted_cells

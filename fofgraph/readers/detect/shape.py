@@ -77,7 +77,8 @@ def _check_first_two(request: Request, rows: Rows) -> None:
     label = len({*second}) == 1 and not is_number(second[0]) and not linked and {*first} & {*third}
     if counting or unlike or timed or label or all_match("[-<=>]+", second):
         raise request.refusal(
-            "ambiguous_columns", t"has no header, and its first two columns may not be the ids; {NAME_THE_COLUMNS}"
+            "ambiguous_columns",
+            t"has no header, and its first two columns may not be the ids; {NAME_THE_COLUMNS}",
         )
 
 
@@ -89,7 +90,8 @@ def holds_lists(request: Request, rows: Rows) -> bool:
     even = all(len(row) == widest for row in rows)
     if even and len(rows) > 2 and all(cell in ("0", "1") for row in rows for cell in row):
         raise request.refusal(
-            "ambiguous_shape", t"looks like a matrix of 0s and 1s; name its rows and columns, or give {AS_EDGES}"
+            "ambiguous_shape",
+            t"looks like a matrix of 0s and 1s; name its rows and columns, or give {AS_EDGES}",
         )
     if even:
         _check_first_two(request, rows)

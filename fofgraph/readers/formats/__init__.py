@@ -38,7 +38,9 @@ _READERS: frozendict[str, Callable[[Source], Table]] = frozendict(
 
 
 @contextmanager
-def open_table(found: Input, kind: Kind, reading: Reading, progress: Progress) -> Iterator[tuple[Request, Table]]:
+def open_table(
+    found: Input, kind: Kind, reading: Reading, progress: Progress
+) -> Iterator[tuple[Request, Table]]:
     """The table can be read until the block ends."""
     name = databases.shown(found.url) if found.url else printable(str(found.path or "Standard input"))
     request = Request(name, kind, reading)

@@ -82,9 +82,17 @@ def _batches(source: Source, text: TextLayout, places: list[int]) -> Iterator[pl
     lines_before = 0
     for block in source.blocks():
         # An export that is cut off may end in half an id, which must not pass for a row.
-        if last_line and not block.endswith((b"\n", b"\r")) and lines_before + block.count(b"\n") <= last_line:
+        if (
+            last_line
+            and not block.endswith((b"\n", b"\r"))
+            and lines_before + block.count(b"\n") <= last_line
+        ):
             whole, _, end = block.rpartition(b"\n")
-            block = block if end.count(text.separator.encode()) >= 3 and end.count(b'"') % 2 == 0 else whole + b"\n"
+            block = (
+                block
+                if end.count(text.separator.encode()) >= 3 and end.count(b'"') % 2 == 0
+                else whole + b"\n"
+            )
         batch, lines = parse_block(source.request, block, text, places, lines_before)
         yield batch
         lines_before += lines
@@ -117,7 +125,10 @@ def _cells(rows: pl.DataFrame, text: TextLayout, places: list[int], quotes: bool
     cut = split(TEXT, text.separator, quotes)
     if text.attributes is not None:
         ids = split(TEXT.str.replace(ATTRIBUTES, ""), text.separator, quotes)
-        values = (TEXT.str.extract(rf"""['"]{key}['"]: (?:np\.\w+\()?['"]?([^'",)}}]*)""") for key in text.attributes)
+        values = (
+            TEXT.str.extract(rf"""['"]{key}['"]: (?:np\.\w+\()?['"]?([^'",)}}]*)""")
+            for key in text.attributes
+        )
         cut = pl.concat_list(ids, *values)
     wanted = {str(place): _CELLS.list.get(place, null_on_oob=True) for place in places}
     batch = rows.lazy().select("line", cells=cut).select("line", **wanted, fault=_width_fault(text)).collect()
@@ -157,7 +168,11 @@ def _lists(rows: pl.DataFrame, text: TextLayout, quotes: bool) -> pl.DataFrame:
     if quotes:
         is_open = _CELLS.list.eval(pl.element().str.contains(OPEN_QUOTE)).list.any()
         lists = lists.with_columns(_CELLS.list.eval(unquoted(pl.element())), fault=_quote_fault(is_open))
-    return lists.with_columns(_CELLS.list.first().alias("0"), _CELLS.list.slice(1).alias("1")).drop("cells").collect()
+    return (
+        lists.with_columns(_CELLS.list.first().alias("0"), _CELLS.list.slice(1).alias("1"))
+        .drop("cells")
+        .collect()
+    )
 
 
 def _without_headers(batch: pl.DataFrame, text: TextLayout, places: list[int]) -> pl.DataFrame:
@@ -169,7 +184,9 @@ def _without_headers(batch: pl.DataFrame, text: TextLayout, places: list[int]) -
     return batch.filter(~pl.all_horizontal(named)) if named else batch
 
 
-def _regular_rows(block: bytes, text: TextLayout, lines_before: int, quotes: bool) -> tuple[pl.DataFrame, int] | None:
+def _regular_rows(
+    block: bytes, text: TextLayout, lines_before: int, quotes: bool
+) -> tuple[pl.DataFrame, int] | None:
     """The rows and the number of lines, if each line is a full row, which Polars reads far quicker."""
     skip = max(0, text.skip_lines - lines_before)
     if _needs_care(block, text, quotes):

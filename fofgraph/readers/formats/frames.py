@@ -36,10 +36,14 @@ def _table(format_name: str, names: Sequence[str], head: pl.DataFrame, **fields:
     """Columns that are only numbered count as having no names."""
     unnamed = all(re.fullmatch(r"(?:column_|_c|_)?[0-9]+", name) for name in names)
     sample = [*map(list, zip(*map(text_of, head.head(SAMPLE_ROWS)), strict=True))]
-    return Table(format=format_name, width=len(names), names=() if unnamed else (*names,), sample=sample, **fields)
+    return Table(
+        format=format_name, width=len(names), names=() if unnamed else (*names,), sample=sample, **fields
+    )
 
 
-def frame_table(format_name: str, frame: pl.DataFrame, names: Sequence[str] | None = None, **fields: Any) -> Table:
+def frame_table(
+    format_name: str, frame: pl.DataFrame, names: Sequence[str] | None = None, **fields: Any
+) -> Table:
     def read(places: list[int]) -> Iterator[pl.DataFrame]:
         return numbered(frame.select(pl.nth(places)).iter_slices(BATCH_ROWS), places)
 

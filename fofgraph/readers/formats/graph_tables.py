@@ -19,14 +19,14 @@ _USER_KEYS = ("id", "user_id", "userId", "username", "handle", "screen_name", "l
 def is_folded(request: Request, table: Table) -> bool:
     if table.ids or not table.names or request.reading.source_column is not None:
         return False
-    return _APOC <= {*table.names} or (request.pairs and is_matrix(table.names, table.sample))
+    return {*table.names} >= _APOC or (request.pairs and is_matrix(table.names, table.sample))
 
 
 def unfolded(request: Request, table: Table) -> Table:
     """The table with a follow to a row, which most are already."""
     if not is_folded(request, table):
         return table
-    return _apoc(request, table) if _APOC <= {*table.names} else _matrix(request, table)
+    return _apoc(request, table) if {*table.names} >= _APOC else _matrix(request, table)
 
 
 def _batches(request: Request, table: Table) -> Iterator[pl.DataFrame]:
@@ -34,7 +34,9 @@ def _batches(request: Request, table: Table) -> Iterator[pl.DataFrame]:
     for batch in table.read([*range(table.width)]):
         if "fault" in batch and len(bad := batch.drop_nulls("fault")):
             line, fault = bad.select("line", "fault").row(0)
-            raise request.refusal("bad_row", f"cannot be read at {table.unit} {line}: {fault}; mend it", line=line)
+            raise request.refusal(
+                "bad_row", f"cannot be read at {table.unit} {line}: {fault}; mend it", line=line
+            )
         yield pl.DataFrame([text_of(batch[str(place)]) for place in range(table.width)])
 
 
@@ -47,7 +49,9 @@ def _matrix(request: Request, table: Table) -> Table:
         cells = cells.filter(~absent & numbers_of(weights).ne_missing(0))
         entries.append(cells.with_columns(target=users.gather(cells["target"].cast(pl.UInt32) - 1)))
     direction = "a row {verb} its columns"
-    return frame_table("a matrix", pl.concat(entries), unit="entry", ids=(0, 1), direction=direction, nodes=users.to_frame())
+    return frame_table(
+        "a matrix", pl.concat(entries), unit="entry", ids=(0, 1), direction=direction, nodes=users.to_frame()
+    )
 
 
 def _apoc(request: Request, table: Table) -> Table:
@@ -56,7 +60,9 @@ def _apoc(request: Request, table: Table) -> Table:
     for batch in _batches(request, table):
         for row in batch.iter_rows():
             cells = [*zip(table.names, row, strict=True)]
-            node, edge = ({name: cell for name, cell in half if cell} for half in (cells[:start], cells[start:]))
+            node, edge = (
+                {name: cell for name, cell in half if cell} for half in (cells[:start], cells[start:])
+            )
             if "_id" in node:
                 nodes[node.pop("_id")] = node
             else:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-lazy import networkx as nx
 import polars as pl
+lazy import networkx as nx
 
 from fofgraph.base.text import cited
 from fofgraph.graph.ids import normal_id
@@ -40,7 +40,9 @@ def network_table(
     label = next((label for label in labels if _names_each_once(people, label)), None)
     users = column_of("id", [attributes[label] for attributes in people.values()] if label else [*people])
     if twice := [user for user, count in Counter(map(_as_id, users)).items() if count > 1]:
-        raise request.refusal("twin_nodes", f"has two nodes that are both {cited(twice[0])} as text; rename one")
+        raise request.refusal(
+            "twin_nodes", f"has two nodes that are both {cited(twice[0])} as text; rename one"
+        )
     names = dict(zip(people, users, strict=True)) | {key: f"{kind} {key}" for key, kind in things.items()}
     if undirected and request.reading.directed:
         edges = [*edges, *((b, a, attributes) for a, b, attributes in edges)]
@@ -60,7 +62,8 @@ def network_table(
         ["source", "target", *header],
         unit="edge",
         ids=(0, 1),
-        direction="an edge's source {verb} its target" + f", and users are named by their {label}" * bool(label),
+        direction="an edge's source {verb} its target"
+        + f", and users are named by their {label}" * bool(label),
         undirected=undirected,
         nodes=pl.DataFrame({"id": users} | profiles),
     )
@@ -75,7 +78,9 @@ def _names_each_once(nodes: Nodes, label: str) -> bool:
     return len(names - {""}) == len(nodes) > 0
 
 
-def _attributes(records: list[Mapping[Any, Any]], first: int, without: Any = ()) -> tuple[list[str], list[pl.Series]]:
+def _attributes(
+    records: list[Mapping[Any, Any]], first: int, without: Any = ()
+) -> tuple[list[str], list[pl.Series]]:
     """The names and the columns, less any that Polars cannot hold."""
     names, columns = [], []
     for key in keys_in(records):
@@ -96,7 +101,11 @@ def _things(request: Request, nodes: Nodes) -> dict[Any, str]:
     for key in (*_LABELS, "type", "kind", "node_type"):
         kinds = {node: kind for node, each in nodes.items() if isinstance(kind := each.get(key), str)}
         people = {kind for kind in {*kinds.values()} if any(name_of(k).is_person for k in kind.split(":"))}
-        others = {kind for kind in {*kinds.values()} - people if (people and key in _LABELS) or name_of(kind).is_thing}
+        others = {
+            kind
+            for kind in {*kinds.values()} - people
+            if (people and key in _LABELS) or name_of(kind).is_thing
+        }
         if others and len({*kinds.values()}) > len(others):
             return {node: kind.strip(":") for node, kind in kinds.items() if kind in others}
     return {}
@@ -107,7 +116,9 @@ def networkx_table(request: Request, format_name: str, graph: Any, labels: Seque
     return network_table(request, format_name, nodes, edges, not graph.is_directed(), labels)
 
 
-def mixed_table(request: Request, format_name: str, nodes: Nodes, arcs: Edges, both_ways: Edges, **rest: Any) -> Table:
+def mixed_table(
+    request: Request, format_name: str, nodes: Nodes, arcs: Edges, both_ways: Edges, **rest: Any
+) -> Table:
     """Beside edges that go one way, each of the others is two follows."""
     back = [(b, a, attributes) for a, b, attributes in both_ways if arcs]
     return network_table(request, format_name, nodes, [*arcs, *both_ways, *back], not arcs, **rest)
@@ -127,14 +138,17 @@ def read_pajek(source: Source) -> Table:
     """NetworkX's parser takes *Edges after *Arcs for arcs, drops relations, and merges vertices of one label."""
     request = source.request
     lines = [line for line in map(str.strip, source.text().split("\n")) if line and not line.startswith("%")]
-    parts = re.split(r"(?m)^(\*.*)", "\n".join(line for line in lines if not line.lower().startswith("*network")))
+    parts = re.split(
+        r"(?m)^(\*.*)", "\n".join(line for line in lines if not line.lower().startswith("*network"))
+    )
     titles, bodies = parts[1::2], [body.strip().splitlines() for body in parts[2::2]]
     size = re.fullmatch(r"(?i)\*vertices\s+([0-9]{1,12})(\s+[0-9]+)?", "".join(titles[:1]))
     if size and size[2]:
         raise request.refusal("not_people", "links two kinds of thing (two-mode); choose another network")
     if not size or not all(re.match(r"(?i)\*(?:arcs|edges)(?:list)?\b", title) for title in titles[1:]):
         raise request.refusal(
-            "no_table", "is not one Pajek network of *Vertices with *Arcs or *Edges; save it as that, or as GraphML"
+            "no_table",
+            "is not one Pajek network of *Vertices with *Arcs or *Edges; save it as that, or as GraphML",
         )
     check_size(request, int(size[1]) * 10, 5 * len(lines))
     nodes: dict[int, Any] = dict.fromkeys(range(1, int(size[1]) + 1), frozendict())
@@ -146,7 +160,8 @@ def read_pajek(source: Source) -> Table:
     ends = {end for each in links.values() for link in each for end in link[:2]}
     if len(ends | {*nodes}) > int(size[1]):
         raise request.refusal(
-            "damaged_file", f"names vertices beyond the {int(size[1]):,} that it counts; mend its *Vertices line"
+            "damaged_file",
+            f"names vertices beyond the {int(size[1]):,} that it counts; mend its *Vertices line",
         )
     return mixed_table(request, "Pajek", nodes, links[True], links[False], labels=["label"])
 
@@ -160,4 +175,5 @@ def _pajek_links(title: str, lines: list[str]) -> Iterator[tuple[int, int, dict[
         if re.match(r"(?i)\*\w+list", title):
             yield from ((int(cells[0]), int(other), shared) for other in cells[1:])
         else:
-            yield int(cells[0]), int(cells[1]), shared | {"weight": cell for cell in cells[2:3] if cell[-1].isdigit()}
+            weight = "".join(cell for cell in cells[2:3] if cell[-1].isdigit())
+            yield int(cells[0]), int(cells[1]), (shared | {"weight": weight}) if weight else shared

@@ -42,7 +42,9 @@ def _document_table(request: Request, document: Any) -> Table | None:
         return records_table("JSON", document, unit="record") if isinstance(document, list) else None
     values = document.values()
     tables = [key for key, value in document.items() if isinstance(value, list) and _has_records(value)]
-    linking = [key for key in tables if key in ("links", "edges")] or [key for key in tables if key != "nodes"]
+    linking = [key for key in tables if key in ("links", "edges")] or [
+        key for key in tables if key != "nodes"
+    ]
     if len(linking) == 1:
         return _node_link(request, document, [*map(_unwrapped, document[linking[0]])])
     if all(isinstance(value, str | None) for value in values) and named_pairs(list(document)):
@@ -64,7 +66,9 @@ def _unwrapped(item: Any) -> Any:
 def _node_link(request: Request, document: dict[str, Any], links: list[Any]) -> Table:
     directed, listed = document.get("directed"), document.get("nodes")
     undirected = not directed if isinstance(directed, bool) else None
-    nodes = [_unwrapped(node) for node in listed if isinstance(node, dict)] if isinstance(listed, list) else []
+    nodes = (
+        [_unwrapped(node) for node in listed if isinstance(node, dict)] if isinstance(listed, list) else []
+    )
     keys = keys_in(links[:SAMPLE_ROWS]) if all(isinstance(link, dict) for link in links) else []
     if not nodes or len(pairs := named_pairs(keys)) != 1:
         users = column_of("id", [node["id"] for node in nodes if "id" in node]).to_frame()
@@ -72,7 +76,9 @@ def _node_link(request: Request, document: dict[str, Any], links: list[Any]) -> 
     source, target = (keys[place] for place in pairs[0])
     edges = [(link.pop(source, None), link.pop(target, None), link) for link in links]
     if any("id" in node for node in nodes):
-        return network_table(request, "node-link JSON", {node.get("id"): node for node in nodes}, edges, undirected)
+        return network_table(
+            request, "node-link JSON", {node.get("id"): node for node in nodes}, edges, undirected
+        )
     # Where nodes have no id, links give them by their names, or else by their places.
     names = [node.get("name") for node in nodes]
     by_name = {*names} >= {end for edge in edges for end in edge[:2]}
@@ -83,7 +89,9 @@ def _node_link(request: Request, document: dict[str, Any], links: list[Any]) -> 
 def _is_by_column(lists: Mapping[Any, Any]) -> bool:
     """Whether the keys name columns, as pandas writes them, and are not users like those in the lists."""
     keys, values = [*map(str, lists)], lists.values()
-    if len(keys) > 50 or not all(hasattr(value, "__len__") and not isinstance(value, str) for value in values):
+    if len(keys) > 50 or not all(
+        hasattr(value, "__len__") and not isinstance(value, str) for value in values
+    ):
         return False
     cells = [[*map(str, value)][:100] for value in values]
     named = named_pairs(keys) or (twin_pair(keys) and is_unlike_ids(keys, cells))
@@ -94,6 +102,10 @@ def mapping_table(format_name: str, lists: Mapping[Any, Any]) -> Table:
     """Of columns by their names, or of lists by their users."""
     if _is_by_column(lists):
         columns = {str(key): each.values() if isinstance(each, dict) else each for key, each in lists.items()}
-        return frame_table(format_name, pl.DataFrame([column_of(key, [*each]) for key, each in columns.items()]))
+        return frame_table(
+            format_name, pl.DataFrame([column_of(key, [*each]) for key, each in columns.items()])
+        )
     frame = pl.DataFrame([column_of("0", [*lists]), list_column("1", lists.values())])
-    return frame_table(format_name, frame, unit="key", ids=(0, 1), direction="each key {verb} the ids in its list")
+    return frame_table(
+        format_name, frame, unit="key", ids=(0, 1), direction="each key {verb} the ids in its list"
+    )

@@ -52,7 +52,8 @@ def read_matrix_market(source: Source) -> Table:
         rows, columns, entries, storage, _, symmetry = scipy_io.mminfo(io.BytesIO(text))
         if entries > len(text) or (storage == "array" and rows * columns > len(text)) or b"\0" in text:
             raise request.refusal(
-                "damaged_file", "is damaged or cut short: it lacks entries that its header counts; fetch it again"
+                "damaged_file",
+                "is damaged or cut short: it lacks entries that its header counts; fetch it again",
             )
         check_size(request, max(rows, columns), entries)
         matrix = sparse.coo_array(scipy_io.mmread(io.BytesIO(text), spmatrix=False))

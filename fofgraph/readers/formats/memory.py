@@ -70,7 +70,9 @@ def _items_table(request: Request, items: list[Any]) -> Table:
     for number, row in enumerate(rows, 1):
         if len(row) != width:
             wanted = "pairs of (follower, followed)" if request.pairs else "single ids"
-            raise request.refusal("bad_row", f"has {cited(repr(row))} as item {number}; give {wanted}", line=number)
+            raise request.refusal(
+                "bad_row", f"has {cited(repr(row))} as item {number}; give {wanted}", line=number
+            )
     if isinstance(rows[0][-1], dict) and width > 2:
         return records_table("pairs", rows)
     columns = [column_of(str(place), cells) for place, cells in enumerate(zip(*rows, strict=True))]

@@ -20,7 +20,9 @@ _LISTS = r"(?:relationships_\w+|follow(?:s|ing|ers)|friends|block(?:s|ed|ing)|mu
 _ACCOUNT_KEYS = ("login", "handle", "username", "acct", "screen_name", "value.subject", "did", "id", "0")
 
 
-def _table(source: Source, format_name: str, owner: str | None, accounts: list[Any], title: str = "") -> Table:
+def _table(
+    source: Source, format_name: str, owner: str | None, accounts: list[Any], title: str = ""
+) -> Table:
     """`title` is what the export calls the list; the file's name says it otherwise."""
     request, title = source.request, title or (source.path.name if source.path else "")
     holds, others = kind_named(title), column_of("0", accounts)
@@ -39,7 +41,9 @@ def _table(source: Source, format_name: str, owner: str | None, accounts: list[A
         others.to_frame().with_columns(pl.lit(owner).alias("1")),
         unit="entry",
         ids=(0, 1) if followers else (1, 0),
-        direction="the accounts listed {verb} its owner" if followers else "its owner {verb} the accounts listed",
+        direction="the accounts listed {verb} its owner"
+        if followers
+        else "its owner {verb} the accounts listed",
         holds=holds,
         owner=owner or "",
         nodes=pl.DataFrame({"id": [owner]}),
@@ -50,7 +54,9 @@ def _owner(source: Source, pattern: str) -> str | None:
     """As given, or from `OWNER.csv`, `OWNER_following.csv`, `OWNER/following.csv` or `OWNER/data/following.js`."""
     if source.owner or not source.path:
         return source.owner
-    ending = r"(?i)(?:[-_. ](?:following|followers|blocked|muted)(?:_accounts|_domains)?)?\.(?:csv|js)(?:\.\w+)?$"
+    ending = (
+        r"(?i)(?:[-_. ](?:following|followers|blocked|muted)(?:_accounts|_domains)?)?\.(?:csv|js)(?:\.\w+)?$"
+    )
     folders = [folder.name for folder in source.path.resolve().parents[:2]]
     names = [re.sub(ending, "", source.path.name), *folders[: 1 + (folders[0] == "data")]]
     return next((name for name in names if re.fullmatch(pattern, name)), None)
@@ -63,16 +69,24 @@ def read_mastodon(source: Source) -> Table:
         marks = re.findall("[,;\t]", text.partition("\n")[0])
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=[*marks, ","][0], skipinitialspace=True)
         rows = [row for row in reader if "".join(row).strip()]
-    header = rows.pop(0) if rows and (name_of(rows[0][0]).is_person or rows[0][0] in ("domain", "#domain")) else []
+    header = (
+        rows.pop(0) if rows and (name_of(rows[0][0]).is_person or rows[0][0] in ("domain", "#domain")) else []
+    )
     headed = "".join(header[:1]).strip().lower() == "account address"
     for row in () if headed else [header, *rows]:
         if not re.fullmatch("(?i)true|false|", "".join(row[1:2]).strip()) or "\t" in "".join(row):
             raise request.refusal(
-                "needless_owner", f"has rows like {cited(','.join(row))}, not one account a line; give it without an owner"
+                "needless_owner",
+                f"has rows like {cited(','.join(row))}, not one account a line; give it without an owner",
             )
     accounts = [row[0].strip().removeprefix("@") for row in rows]
     owner = (_owner(source, ADDRESS) or "").removeprefix("@") or None
-    if owner and "@" not in owner and accounts and all(re.fullmatch(ADDRESS, account) for account in accounts):
+    if (
+        owner
+        and "@" not in owner
+        and accounts
+        and all(re.fullmatch(ADDRESS, account) for account in accounts)
+    ):
         raise request.refusal(
             "short_owner",
             f"names accounts like {cited(accounts[0])}, so others' lists will not match the owner "
@@ -84,7 +98,11 @@ def read_mastodon(source: Source) -> Table:
 
 def _archive_entries(text: str) -> list[tuple[str, dict[str, Any]]]:
     """Of `window.YTD.following.part0 = [{"following": {...}}]`."""
-    return [item for entry in parse_json(text.partition("=")[2].strip().removesuffix(";")) for item in entry.items()]
+    return [
+        item
+        for entry in parse_json(text.partition("=")[2].strip().removesuffix(";"))
+        for item in entry.items()
+    ]
 
 
 def read_twitter(source: Source) -> Table:
@@ -93,7 +111,12 @@ def read_twitter(source: Source) -> Table:
         accounts = [entry.get("accountId") for _, entry in entries]
         if owner is None and source.path and (account := source.path.with_name("account.js")).is_file():
             owner = str(_archive_entries(account.read_text("utf-8-sig"))[0][1]["accountId"])
-    if (title := entries[0][0] if entries else "following") not in ("following", "follower", "blocking", "muting"):
+    if (title := entries[0][0] if entries else "following") not in (
+        "following",
+        "follower",
+        "blocking",
+        "muting",
+    ):
         raise source.request.refusal(
             "no_table", "is not the part of a Twitter archive that has the follows; give following.js"
         )
@@ -101,8 +124,12 @@ def read_twitter(source: Source) -> Table:
 
 
 def _account(entry: Any, by_did: bool) -> Any:
-    if isinstance(entry, dict) and "string_list_data" in entry:  # Instagram, whose newer exports have only a title
-        return next((each["value"] for each in entry["string_list_data"] if "value" in each), entry.get("title"))
+    if (
+        isinstance(entry, dict) and "string_list_data" in entry
+    ):  # Instagram, whose newer exports have only a title
+        return next(
+            (each["value"] for each in entry["string_list_data"] if "value" in each), entry.get("title")
+        )
     record = flat(entry)
     if by_did or record.get("handle") == "handle.invalid":  # Bluesky
         record.pop("handle", None)
@@ -118,7 +145,11 @@ def personal_json(source: Source, document: Any) -> Table | None:
         if len(lists) != 1 and not (lists and {*lists} == {"following", "followers"}):
             return None
         title, entries = max(lists.items())
-        if title == "records" and entries and (uri := re.match(r"at://(.+)/app\.bsky\.graph\.(\w+)/", _uri(entries[0]))):
+        if (
+            title == "records"
+            and entries
+            and (uri := re.match(r"at://(.+)/app\.bsky\.graph\.(\w+)/", _uri(entries[0])))
+        ):
             owner, title = owner or uri[1], f"{uri[2]}s"
         if not (re.fullmatch(_LISTS, title) or (owner and title in ("data", "users"))):
             return None
@@ -129,7 +160,10 @@ def personal_json(source: Source, document: Any) -> Table | None:
     first = flat(entries[0]) if entries else {"0": None}
     known = not {"string_list_data", "following_url", "value.subject", "did", "acct"}.isdisjoint(first)
     pairs = named_pairs([*first]) or twin_pair([*first]) or "1" in first
-    if not (known or ((owner or title) and not pairs and not first.keys().isdisjoint(_ACCOUNT_KEYS))) or source.request.kind == "profile":
+    if (
+        not (known or ((owner or title) and not pairs and not first.keys().isdisjoint(_ACCOUNT_KEYS)))
+        or source.request.kind == "profile"
+    ):
         return None
     accounts = [_account(entry, by_did=str(owner).startswith("did:")) for entry in entries]
     return _table(source, "one person's list in JSON", owner, accounts, title)

@@ -22,7 +22,10 @@ def _float_text(number: Any) -> str | None:
 
 
 decoder = partial(
-    json.JSONDecoder, parse_int=str, parse_float=lambda text: _float_text(float(text)), parse_constant=lambda _: None
+    json.JSONDecoder,
+    parse_int=str,
+    parse_float=lambda text: _float_text(float(text)),
+    parse_constant=lambda _: None,
 )
 parse_json = decoder().decode
 
@@ -42,7 +45,9 @@ def _text(value: Any) -> str | None:
 
 
 def list_column(name: str, values: Iterable[Any]) -> pl.Series:
-    lists = [[*map(_text, each if is_collection(each) else [] if each is None else [each])] for each in values]
+    lists = [
+        [*map(_text, each if is_collection(each) else [] if each is None else [each])] for each in values
+    ]
     return pl.Series(name, lists, pl.List(pl.String))
 
 

@@ -50,13 +50,16 @@ def _sheet(request: Request, sheets: list[Any]) -> Any:
             found = [sheet for sheet in found if any(names_columns(request, row) for row in tops[sheet])]
     if len(found) != 1:
         titles = ", ".join(cited(sheet.title) for sheet in sheets[:12])
-        raise request.refusal("ambiguous_sheet", t"has the sheets {titles}; choose one with {Option('sheet')}")
+        raise request.refusal(
+            "ambiguous_sheet", t"has the sheets {titles}; choose one with {Option('sheet')}"
+        )
     return found[0]
 
 
 def _too_large(request: Request) -> InputError:
     return request.refusal(
-        "over_limit", f"is over the limit for xlsx, {MAX_SHEET_ROWS:,} rows and {MAX_SHEET_BYTES >> 20} MB unpacked; save it as CSV"
+        "over_limit",
+        f"is over the limit for xlsx, {MAX_SHEET_ROWS:,} rows and {MAX_SHEET_BYTES >> 20} MB unpacked; save it as CSV",
     )
 
 
@@ -78,7 +81,8 @@ def read_workbook(source: Source) -> Table:
         members = zipfile.ZipFile(file).infolist()
         if not any(member.filename.startswith("xl/") for member in members):
             raise request.refusal(
-                "foreign_format", "is a zip archive and not an xlsx workbook; unpack it, and give the files in it"
+                "foreign_format",
+                "is a zip archive and not an xlsx workbook; unpack it, and give the files in it",
             )
         if sum(member.file_size for member in members) > MAX_SHEET_BYTES:
             raise _too_large(request)

@@ -12,12 +12,18 @@ from fofgraph.readers.source import Source
 def _root(source: Source) -> Any:
     text = source.text()
     if "<!ENTITY" in text:  # they can stand for other files, or for gigabytes
-        raise source.request.refusal("xml_entities", "defines XML entities, which are not expanded; save it without them")
+        raise source.request.refusal(
+            "xml_entities", "defines XML entities, which are not expanded; save it without them"
+        )
     return ElementTree.fromstring(text.lstrip())
 
 
-def _values(found: dict[str, str | None], defaults: dict[str, str | None], names: dict[str, str]) -> dict[str, Any]:
-    return {names.get(key, key): value for key, value in (defaults | found).items() if value and value.strip()}
+def _values(
+    found: dict[str, str | None], defaults: dict[str, str | None], names: dict[str, str]
+) -> dict[str, Any]:
+    return {
+        names.get(key, key): value for key, value in (defaults | found).items() if value and value.strip()
+    }
 
 
 def read_graphml(source: Source) -> Table:
@@ -28,13 +34,21 @@ def read_graphml(source: Source) -> Table:
         keys = root.findall("{*}key")
         names = {key.get("id"): key.get("attr.name", key.get("id")) for key in keys}
         defaults = {
-            tag: {key.get("id"): key.findtext("{*}default") for key in keys if key.get("for", "all") in (tag, "all")}
+            tag: {
+                key.get("id"): key.findtext("{*}default")
+                for key in keys
+                if key.get("for", "all") in (tag, "all")
+            }
             for tag in ("node", "edge")
         }
 
         def values(element: Any, tag: str) -> dict[str, Any]:
-            own = {key: value for key, value in element.items() if key in ("label", "labels")}  # as APOC has them
-            return own | _values({d.get("key"): d.text for d in element.iterfind("{*}data")}, defaults[tag], names)
+            own = {
+                key: value for key, value in element.items() if key in ("label", "labels")
+            }  # as APOC has them
+            return own | _values(
+                {d.get("key"): d.text for d in element.iterfind("{*}data")}, defaults[tag], names
+            )
 
         nodes = {node.attrib["id"]: values(node, "node") for node in root.iterfind(".//{*}node")}
         links: dict[bool, list[Any]] = {True: [], False: []}
@@ -43,21 +57,34 @@ def read_graphml(source: Source) -> Table:
             for edge in graph.iterfind("{*}edge"):
                 directed = edge.get("directed", default) in ("true", "1")
                 links[directed].append((edge.attrib["source"], edge.attrib["target"], values(edge, "edge")))
-    counted = all(re.fullmatch("(?:n[0-9]+:*)+", node) for node in nodes)  # as igraph, yEd and APOC write them
+    counted = all(
+        re.fullmatch("(?:n[0-9]+:*)+", node) for node in nodes
+    )  # as igraph, yEd and APOC write them
     return mixed_table(source.request, "GraphML", nodes, links[True], links[False], labels=["name"] * counted)
 
 
 def read_gexf(source: Source) -> Table:
     with source.request.parsing("GEXF"):
         graph = _root(source).find("{*}graph")
-        declared = {tag: graph.findall(f"{{*}}attributes[@class='{tag}']/{{*}}attribute") for tag in ("node", "edge")}
-        names = {tag: {a.get("id"): a.get("title", a.get("id")) for a in each} for tag, each in declared.items()}
-        defaults = {tag: {a.get("id"): a.findtext("{*}default") for a in each} for tag, each in declared.items()}
+        declared = {
+            tag: graph.findall(f"{{*}}attributes[@class='{tag}']/{{*}}attribute") for tag in ("node", "edge")
+        }
+        names = {
+            tag: {a.get("id"): a.get("title", a.get("id")) for a in each} for tag, each in declared.items()
+        }
+        defaults = {
+            tag: {a.get("id"): a.findtext("{*}default") for a in each} for tag, each in declared.items()
+        }
 
         def values(element: Any, tag: str, *own: str) -> dict[str, Any]:
-            found = {v.get("for", v.get("id")): v.get("value") for v in element.iterfind("{*}attvalues/{*}attvalue")}
+            found = {
+                v.get("for", v.get("id")): v.get("value")
+                for v in element.iterfind("{*}attvalues/{*}attvalue")
+            }
             last_spell = element.findall("{*}spells/{*}spell")[-1:]
-            given = {key: value for each in (element, *last_spell) for key, value in each.items() if key in own}
+            given = {
+                key: value for each in (element, *last_spell) for key, value in each.items() if key in own
+            }
             return given | _values(found, defaults[tag], names[tag])
 
         nodes = {node.attrib["id"]: values(node, "node", "label") for node in graph.iterfind(".//{*}node")}
