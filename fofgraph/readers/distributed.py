@@ -12,9 +12,17 @@ from fofgraph.base.progress import SILENT
 from fofgraph.base.text import cited, printable
 from fofgraph.readers.assembly import rows
 from fofgraph.readers.assembly.assembler import Assembler
+from fofgraph.readers.assembly.checks import (
+    FORMATTED_NUMBER,
+    NUMBER_FORMATTING,
+    TOTAL_WORDS,
+    check_case,
+    check_numbers,
+    check_totals,
+)
 from fofgraph.readers.assembly.columns import layout_of
 from fofgraph.readers.assembly.ids import all_valid
-from fofgraph.readers.assembly.rows import FAULT, Counts
+from fofgraph.readers.assembly.rows import FAULT, Counts, bad_row
 from fofgraph.readers.detect.cells import TEXT, split
 from fofgraph.readers.detect.format import format_of
 from fofgraph.readers.formats.delimited import OPEN_QUOTE, parse_block, read_delimited
@@ -28,9 +36,21 @@ from fofgraph.readers.source import opened
 from fofgraph.readers.steps import add_users
 
 __all__ = [
-    *("FORMATTED_NUMBER", "NUMBER_FORMATTING", "TOTAL_WORDS", "Layout", "Tidy", "bad_row", "check_case"),
-    *("check_numbers", "check_totals", "conclude", "file_layout", "frame_layout", "profile_rows"),
-    *("tidy_columns", "tidy_lines"),
+    "FORMATTED_NUMBER",
+    "NUMBER_FORMATTING",
+    "TOTAL_WORDS",
+    "Layout",
+    "Tidy",
+    "bad_row",
+    "check_case",
+    "check_numbers",
+    "check_totals",
+    "conclude",
+    "file_layout",
+    "frame_layout",
+    "profile_rows",
+    "tidy_columns",
+    "tidy_lines",
 ]
 
 type Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
