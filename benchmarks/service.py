@@ -1,0 +1,151 @@
+"""The service against the PostgreSQL query that it replaces: `python -m benchmarks.service [GRAPH...]`.
+
+Both servers and their load generators, wrk and pgbench, share the machine's cores and take turns. Users are
+drawn evenly from all. PostgreSQL has a vacuumed table with a primary key, a prepared query and 4 connections,
+and gives no `via` and applies no exclusions. The service has a worker for each core and 32 connections.
+The answers are checked to agree, and then the service gets a block and a dismissal for every tenth user, and
+one account in a hundred is hidden and one private. Each rate is the median of the rounds.
+"""
+
+import asyncio
+import os
+import random
+import re
+import subprocess
+import tempfile
+from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median_low
+
+import polars as pl
+import requests
+
+import fofgraph
+from benchmarks.graphs import PUBLIC, UNTUNED_SEED, synthetic
+from benchmarks.measure import print_table
+from benchmarks.postgres import Postgres, program, running_postgres
+from benchmarks.service_load import Rate, follow_requests, paced, wrk
+from benchmarks.service_process import Service, running_service
+
+SUGGEST = """
+WITH mine AS MATERIALIZED (SELECT b FROM follows WHERE a = :a)
+SELECT c, k FROM (SELECT g.b c, count(*) k FROM mine JOIN follows g ON g.a = mine.b GROUP BY g.b) x
+WHERE c <> :a AND c NOT IN (SELECT b FROM mine) ORDER BY k DESC, c LIMIT 10;
+"""
+INSERT = "INSERT INTO follows VALUES (:a, :b) ON CONFLICT DO NOTHING;"
+
+
+def fill(postgres: Postgres, graph, folder: Path) -> None:
+    """Users are their numbers there, which lets pgbench draw them and keeps the order of ties."""
+    table = folder / "follows.csv"
+    pl.DataFrame({"a": graph.follows.sources(), "b": graph.follows.targets}).write_csv(table)
+    postgres.psql(f"""
+        BEGIN; CREATE TABLE follows (a bigint, b bigint);
+        \\copy follows FROM '{table}' (FORMAT csv, HEADER, FREEZE)
+        COMMIT; ALTER TABLE follows ADD PRIMARY KEY (a, b); VACUUM ANALYZE follows; CHECKPOINT;
+    """)
+
+
+def check_agreement(service: Service, postgres: Postgres, ids: list[str], http: requests.Session) -> None:
+    users = random.sample(range(len(ids)), min(100, len(ids)))
+    theirs = postgres.psql("".join(f"\\set a {user}\n{SUGGEST}" for user in users)).split()
+    ours = [
+        (row["candidate"], row["mutuals"])
+        for user in users
+        for row in http.get(f"{service.url}/v1/suggestions", params={"user": ids[user]}).json()["suggestions"]
+    ]
+    assert ours == [(ids[int(row.split("|")[0])], int(row.split("|")[1])) for row in theirs] != []
+
+
+def add_exclusions(service: Service, ids: list[str], http: requests.Session) -> None:
+    events = [
+        {"action": "add", "kind": kind, "source": user}
+        | ({"target": random.choice(ids)} if share == 10 else {})
+        for kind, share in {"block": 10, "dismiss": 10, "hidden": 100, "private": 100}.items()
+        for user in random.sample(ids, len(ids) // share)
+    ]
+    for start in range(0, len(events), 10_000):
+        http.post(f"{service.url}/v1/events", json=events[start : start + 10_000]).raise_for_status()
+
+
+def pgbench(postgres: Postgres, query: str, users: int, connections: int, seconds: int) -> float:
+    script = "".join(f"\\set {name} random(0, {users - 1})\n" for name in "ab") + query
+    options = "--no-vacuum", "--protocol=prepared", "--file=-", f"--client={connections}", f"--time={seconds}"
+    command, env = [program("pgbench"), *options, "--jobs=2"], os.environ | postgres.env
+    report = subprocess.run(command, input=script, env=env, capture_output=True, text=True, check=True).stdout
+    return float(re.search(r"tps = ([\d.]+)", report)[1])
+
+
+def beside_events(service: Service, ids: list[str], file: Path, seconds: int, batch: int) -> Rate:
+    """The answers, while 1,000 events a second arrive in batches of that size."""
+    edits = follow_requests(service, ids, batch)
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(asyncio.run, paced(service, edits, 1000 / batch, seconds + 1))
+        rate = wrk(service, "suggestions", file, seconds)
+    assert sending.result() * batch > 950, f"Only {sending.result() * batch:.0f} events a second were taken."
+    return rate
+
+
+def compare(service: Service, postgres: Postgres, ids: list[str], file: Path, seconds: int, rounds: int):
+    def in_rounds(*contenders):
+        results = [[contender() for contender in contenders] for _ in range(rounds)]
+        return map(median_low, zip(*results, strict=True))
+
+    def row(what: str, ours: Rate, against: str, rate: float):
+        return (
+            what,
+            f"{ours.a_second:,.0f}",
+            f"{ours.p99_ms:.1f} ms",
+            f"{against} {rate:,.0f}",
+            f"{ours.a_second / rate:.2f}x",
+        )
+
+    wrk(service, "suggestions", file, 1)
+    theirs, ours = in_rounds(
+        lambda: pgbench(postgres, SUGGEST, len(ids), 4, seconds),
+        lambda: wrk(service, "suggestions", file, seconds),
+    )
+    yield row("Answers", ours, "PostgreSQL", theirs)
+    for batch, how in ((1, "one a request"), (100, "100 a request")):
+        [busy] = in_rounds(lambda batch=batch: beside_events(service, ids, file, seconds, batch))
+        yield row(f"Answers beside 1,000 events a second, {how}", busy, "Without events", ours.a_second)
+    theirs, ours = in_rounds(
+        lambda: pgbench(postgres, INSERT, len(ids), 32, seconds),
+        lambda: wrk(service, "events", file, seconds),
+    )
+    yield row("Single durable events", ours, "PostgreSQL", theirs)
+
+
+def measure(name: str, seconds: int, rounds: int) -> None:
+    source = synthetic(seed=UNTUNED_SEED) if name == "Synthetic" else PUBLIC[name][0]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running_postgres(shared_buffers="2GB", work_mem="64MB", jit="off") as postgres,
+    ):
+        home, file = Path(folder, "home"), Path(folder, "ids.txt")
+        with fofgraph.open_store(home) as store:
+            fofgraph.load(store, source)
+            ids = list(store.graph().ids)
+            fill(postgres, store.graph(), Path(folder))
+        file.write_text("\n".join(ids))
+        with (
+            running_service(home, "--workers", os.process_cpu_count()) as service,
+            requests.Session() as http,
+        ):
+            http.headers["Authorization"] = f"Bearer {service.token}"
+            check_agreement(service, postgres, ids, http)
+            add_exclusions(service, ids, http)
+            header = name, "A second", "p99", "Against", "Ratio"
+            print_table(header, compare(service, postgres, ids, file, seconds, rounds))
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("graphs", nargs="*", default=["Twitter", "Synthetic"])
+    parser.add_argument("--seconds", type=int, default=4, help="of each run")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    random.seed(UNTUNED_SEED)
+    for graph_name in arguments.graphs:
+        measure(graph_name, arguments.seconds, arguments.rounds)
