@@ -6,6 +6,8 @@ MATCH (me)-[:FOLLOWS]->(f:User)<-[:FOLLOWS]-(other)
 WHERE f <> me AND f <> other AND NOT EXISTS { (me)-[:BLOCKS]-(f) }
   // On friendships, naming a private account would show who its friends are.
   AND NOT (f:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
-RETURN DISTINCT f.id AS account
+WITH collect(DISTINCT f.id) AS found
+UNWIND found AS account
+RETURN account, size(found) AS total
 ORDER BY CASE WHEN account =~ '0|[1-9][0-9]*' THEN size(account) END, account
 LIMIT toInteger($top)

@@ -1,25 +1,44 @@
 """The home's own Neo4j server, and Neo4j Browser."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from fofgraph.api.explaining import explain
 from fofgraph.api.names import Directory, Name
 from fofgraph.api.sources import as_neo4j, is_instance
 from fofgraph.api.suggesting import suggest
-from fofgraph.errors import StoreError, UsageError
+from fofgraph.errors import Command, Option, StoreError, UsageError
 from fofgraph.graph.ranking import Ranking
+from fofgraph.stores.neo4j.schema import query_text
 from fofgraph.stores.neo4j.server import OwnServer, ServerStatus
-from fofgraph.stores.neo4j.server.browser import browser_link, example_values, filled_query
+from fofgraph.stores.neo4j.server.browser import (
+    Values,
+    browser_link,
+    example_values,
+    filled_query,
+    reason_query,
+)
 from fofgraph.stores.store import Store
+lazy from fofgraph.stores.neo4j.database import Database
 
-if TYPE_CHECKING:
-    from fofgraph.stores.neo4j.database import Database
+LOAD_NEO4J = Command("load FILE --neo4j", "fofgraph.load")
+
+# These queries give a whole set, and its size in their last column, so that a cut can be owned up to.
+_SETS = frozendict(why="mutuals", in_common="accounts")
+_NO_ROWS = frozendict(
+    in_common="{user} and {other} follow nobody in common, as far as blocks and privacy let {user} see.",
+    follow_back="{user} has no follower left to follow back, other than excluded and private accounts.",
+    shortest_path="No chain of follows leads from {user} to {other}, as far as blocks and privacy let {user} see.",
+    written_back="Nothing that still holds has been written back for {user}.",
+    most_followed="The graph has no users.",
+    overview="The graph has no users.",
+)
 
 
 @dataclass(frozen=True)
 class BrowserQuery:
     cypher: str  # with its values filled in, so that it runs as pasted
     link: str | None  # None unless the store is the home's own server
+    note: str | None = None  # why there are no rows, or how many the cut leaves out
 
 
 def start_server(store: Store) -> ServerStatus:
@@ -54,24 +73,43 @@ def browser_query(
     """One of the queries in `cypher/`, filled in, with a link that opens it in Neo4j Browser.
 
     Without `query`, it is `overview` for nobody, `suggest` for one user and `why` for two.
+    If it has no rows, Browser gets a query that returns the reason.
     """
     Ranking(top)  # refuses what `suggest` would
     names = [name for name in (user, other) if name is not None]
     query = query or ("overview", "suggest", "why")[len(names)]
     roles = _roles(query, len(names))
-    values: dict[str, str | int] = {} if top is None else {"top": top}
     if (neo4j := as_neo4j(store)) is None:
-        raise StoreError("Browser needs the graph in Neo4j; run `fofgraph load FILE --neo4j` first.")
-    neo4j.database.check_schema()
+        raise StoreError(t"Browser needs the graph in Neo4j; use {LOAD_NEO4J} first.", code="needs_neo4j")
+    database = neo4j.database
+    database.check_schema()
     if len(names) < len(roles):
-        names.append(_first_suggestion(store, names[0]))
-    values |= {role: _stored_id(store, neo4j.database, name) for role, name in zip(roles, names, strict=True)}
-    cypher = filled_query(query, values)
+        if first := suggest(store, names[0], top=1):
+            names.append(first[0].candidate)
+        else:
+            query, roles = "suggest", roles[:1]  # which has no rows either, and the reason
+    values = example_values(query) | ({} if top is None else {"top": top})
+    values |= {role: _stored_id(store, database, name) for role, name in zip(roles, names, strict=True)}
+    cypher, note = filled_query(query, values), None
+    if not (rows := database.query(query_text(query), **values)):
+        note = _reason(store, query, values)
+        cypher = reason_query(note)
+    elif query in _SETS and (total := rows[0][-1]) > len(rows):
+        note = f"These are the first {len(rows):,} of {total:,} {_SETS[query]}."
+        cypher = f"// {note}\n{cypher}"  # Browser shows the first line above the result
     if not is_own_server(store):
-        return BrowserQuery(cypher, None)
+        return BrowserQuery(cypher, None, note)
     server = _own_server(store)
     credentials = server.start()
-    return BrowserQuery(cypher, browser_link(str(server.status().browser_url), credentials, cypher))
+    return BrowserQuery(cypher, browser_link(str(server.status().browser_url), credentials, cypher), note)
+
+
+def _reason(store: Store, query: str, values: Values) -> str:
+    if query in _NO_ROWS:
+        return _NO_ROWS[query].format_map(values)
+    if query == "why":
+        return explain(store, values["user"], values["candidate"], exact=True).summary
+    return str(suggest(store, values["user"], top=1, exact=True).reason)
 
 
 def _own_server(store: Store) -> OwnServer:
@@ -83,15 +121,12 @@ def _roles(query: str, given: int) -> list[str]:
     roles: list[str] = [role for role in ("user", "candidate", "other") if role in example_values(query)]
     if not len(roles) - ("candidate" in roles) <= given <= len(roles):
         wanted = ("no user", "one user", "two users")[len(roles)]
-        raise UsageError(f"--query {query} is about {wanted}; name as many, or choose another query.")
+        raise UsageError(
+            t"{Option('query', query)} is about {wanted}; name as many, or choose another query.",
+            code="wrong_user_count",
+            query=query,
+        )
     return roles
-
-
-def _first_suggestion(store: Store, user: Name) -> str:
-    suggestions = suggest(store, user, top=1)
-    if not suggestions:
-        raise UsageError(f"Nobody is suggested to {suggestions.user}; name a candidate after the user.")
-    return str(suggestions[0].candidate)
 
 
 def _stored_id(store: Store, database: Database, name: Name) -> str | int:

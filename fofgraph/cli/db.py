@@ -1,8 +1,9 @@
-"""`db start`, `stop`, `status` and `browser`. Their functions are imported late, to keep other commands quick."""
+"""`db start`, `stop`, `status` and `browser`."""
 
 import json
 from dataclasses import asdict
 from typing import Annotated
+lazy import webbrowser
 
 from typer import Argument, Option, Typer
 
@@ -11,6 +12,7 @@ from fofgraph.cli.progress import TerminalProgress
 from fofgraph.cli.terminal import say, write_lines
 from fofgraph.stores.neo4j.schema import query_names
 from fofgraph.stores.opening import open_store
+lazy from fofgraph.api.server import browser_query, is_own_server, server_status, start_server, stop_server
 
 app = Typer(help="Run this home's own Neo4j server, and open Neo4j Browser.", no_args_is_help=True)
 
@@ -20,8 +22,6 @@ _QUERIES = ", ".join(query_names())
 @app.command(epilog=examples("db start"))
 def start() -> None:
     """Start the server. Any command that needs it does so too."""
-    from fofgraph.api.server import is_own_server, start_server
-
     with open_store(progress=TerminalProgress()) as store:
         server = start_server(store)
         say(f"Neo4j runs at {server.uri}; the login is in {server.env_file}.")
@@ -32,8 +32,6 @@ def start() -> None:
 @app.command(epilog=examples("db stop"))
 def stop() -> None:
     """Stop the server. Its data stays."""
-    from fofgraph.api.server import stop_server
-
     with open_store(progress=TerminalProgress()) as store:
         say("Stopped Neo4j." if stop_server(store) else "Neo4j was not running.")
 
@@ -41,8 +39,6 @@ def stop() -> None:
 @app.command(epilog=examples("db status", "db status --format json"))
 def status(format: ReportFormat = "table") -> None:
     """Say whether the server runs, and how other tools can connect to it."""
-    from fofgraph.api.server import server_status
-
     with open_store() as store:
         server = server_status(store)
     if format == "json":
@@ -64,17 +60,16 @@ def browser(
     env_file: EnvFile = None,
 ) -> None:
     """Open Neo4j Browser on an overview, one user's suggestions, or why OTHER is suggested."""
-    import webbrowser
-
-    from fofgraph.api.server import browser_query, server_status
-
     with open_store(env_file=env_file, progress=TerminalProgress()) as store:
         filled = browser_query(store, user, other, query=query, top=top)
+        if filled.note:
+            say(filled.note)
         if filled.link is None:
             write_lines(filled.cypher.split("\n"))
             say(
                 f"The store is {store.location}, which has a Browser of its own: usually on port 7474, "
-                "and for Aura under Query in its console. Paste this query there."
+                "and for Aura under Query in its console. Paste this query there, "
+                "after `:config autoComplete: false` if it should draw only the follows that the query returns."
             )
             return
         write_lines([filled.link])

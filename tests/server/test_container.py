@@ -62,4 +62,5 @@ def test_one_container_is_made_on_loopback_and_removed(engine, neo4j_servers):
     own = dict(neo4j_servers("2026.08")("SHOW SETTINGS $names YIELD name, value", names=list(settings)))
     policy = "dbms.security.http_static_content_security_policy_header"  # which names the ports
     assert own | {policy: settings[policy]} == settings
-    assert set(CURRENT.settings) <= {f"{name}={value}" for name, value in settings.items()}
+    public = {line for line in CURRENT.settings if not line.startswith("internal.")}
+    assert public <= {f"{name}={value}" for name, value in settings.items()}

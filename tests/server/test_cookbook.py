@@ -17,8 +17,11 @@ VIA = [["ben", "cara", "dev"], ["ben", "cara", "dev"], ["ben", "dev"], ["cara"],
 EXPECTED = {
     "suggest": [[name, count, count, via] for (name, count), via in zip(SUGGESTED, VIA, strict=True)],
     "written_back": [[rank, name, count, count] for rank, (name, count) in enumerate(SUGGESTED, 1)],
-    "why": [[mutual, ["ana", mutual, "zoe"]] for mutual in ("ben", "cara", "dev", "eli")],
-    "in_common": [["cara"]],
+    "why": [
+        ["ben", ["ana", "ben", "cara", "zoe", "dev", "eli"], ["ana", "ben", "zoe"], 4],
+        *([mutual, None, ["ana", mutual, "zoe"], 4] for mutual in ("cara", "dev", "eli")),
+    ],
+    "in_common": [["cara", 1]],
     "follow_back": [["cara", 1], ["ben", 0], ["dev", 0], ["eli", 0]],
     "most_followed": [
         *(["fay", 6], ["zoe", 6], ["ana", 4], ["cara", 4], ["gus", 4]),
@@ -107,6 +110,14 @@ def test_what_is_not_suggested_is_not_explained_or_followed_back(driver):
     assert explained == ["ivy"]
     assert rows(driver, "follow_back", user="ana") == []
     assert rows(driver, "follow_back", user="gus") == [["ben", 1]]
+
+
+def test_an_avoided_group_is_not_explained_or_followed_back(driver):
+    driver.execute_query("MATCH (u:User) WHERE u.id IN ['fay', 'ben'] SET u.group = 'spam.example'")
+    driver.execute_query("MATCH (u:User) WHERE u.id IN ['ana', 'zoe'] SET u.avoids = ['spam.example']")
+    assert rows(driver, "why", candidate="fay") == []
+    assert rows(driver, "why") == EXPECTED["why"]
+    assert firsts(driver, "follow_back") == ["cara", "dev", "eli"]
 
 
 def test_on_friendships_a_private_account_is_never_named(driver):

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 from fofgraph.errors import Option, UsageError
 from fofgraph.stores.neo4j.credentials import Credentials
-from fofgraph.stores.neo4j.schema import query_names, query_text
+from fofgraph.stores.neo4j.schema import QUERY_FOLDER, query_names, query_text
 
 type Values = Mapping[str, str | int]
 
@@ -31,6 +31,19 @@ def filled_query(name: str, values: Values) -> str:
     values = {**example_values(name), **values}
     query = _EXAMPLE.sub("", query_text(name)).strip()
     return re.sub(r"\$(\w+)", lambda parameter: literal(values[parameter[1]]), query)
+
+
+def reason_query(reason: str) -> str:
+    """Stands in for a query that has no rows, for which Browser would say only "no records"."""
+    return f"RETURN {literal(reason)} AS reason"
+
+
+def commands_at_login() -> str:
+    """For `browser.post_connect_cmd`: the style, and no follows drawn but those that a query returns."""
+    rules = re.findall(r"^(\S+) \{$(.*?)^\}", (QUERY_FOLDER / "style.grass").read_text("utf-8"), re.M | re.S)
+    # As JSON, since a semicolon would end the command.
+    style = {selector: dict(re.findall(r"([\w-]+): '?(.*?)'?;", body)) for selector, body in rules}
+    return f"config autoComplete: false; style {json.dumps(style)}"
 
 
 def literal(value: str | int) -> str:

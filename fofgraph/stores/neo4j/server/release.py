@@ -21,5 +21,7 @@ CURRENT = Release(
         # Otherwise the server announces itself on the local network.
         "server.fleet_discovery.enabled=false",
         "dbms.fleet_manager.enabled=false",
+        # Browser cannot read a version with a leading zero, and then finds no database.
+        "internal.dbms.custom_kernel_version=2026.8.1",
     ),
 )

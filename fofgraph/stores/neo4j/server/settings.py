@@ -13,6 +13,7 @@ from dotenv import dotenv_values
 
 from fofgraph.base.files import atomic_file
 from fofgraph.stores.neo4j.credentials import Credentials
+from fofgraph.stores.neo4j.server.browser import commands_at_login
 from fofgraph.stores.neo4j.server.layout import DATABASE, Layout
 from fofgraph.stores.neo4j.server.release import Release
 
@@ -40,6 +41,7 @@ internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 dbms.security.http_static_content_security_policy_header=default-src 'self'; img-src 'self' data:; \
 style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; \
 connect-src 'self' ws://{host}:{bolt} http://{host}:{bolt}
+browser.post_connect_cmd={at_login}
 """
 _ENV = """\
 NEO4J_URI=bolt://{host}:{bolt}
@@ -88,7 +90,7 @@ def configure(layout: Layout, release: Release) -> None:
     ports = free_ports(last_ports(layout))
     stored = sum(file.stat().st_size for file in (layout.data / "databases" / DATABASE).glob("*"))
     page_cache = page_cache_megabytes(stored, psutil.virtual_memory().total)
-    conf = _CONF.format(host=LOOPBACK, page_cache=page_cache, **ports._asdict())
+    conf = _CONF.format(host=LOOPBACK, page_cache=page_cache, at_login=commands_at_login(), **ports._asdict())
     layout.conf.mkdir(exist_ok=True)
     (layout.conf / "neo4j.conf").write_text(conf + "\n".join([*release.settings, ""]), encoding="utf-8")
     known = layout.env_file.exists() and Credentials.from_env_file(layout.env_file).password
