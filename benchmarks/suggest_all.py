@@ -24,9 +24,10 @@ from unittest.mock import patch
 
 import numpy as np
 import polars as pl
+lazy from matplotlib.figure import Figure
 
 import fofgraph
-from benchmarks.graphs import PUBLIC, SCRATCH, UNTUNED_SEED, synthetic
+from benchmarks.graphs import PUBLIC, SCRATCH, UNTUNED_SEED, public_graph, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
 from benchmarks.suggest_all_peers import CONTENDERS, fingerprint
 from fofgraph.engines.sparse import bulk, hubs
@@ -36,7 +37,7 @@ from fofgraph.graph.scores import FORMULA_SCORES
 CHART = Path(__file__).parents[1] / "docs" / "suggest-all.png"
 THREADS = len(os.sched_getaffinity(0))
 OURS, RIVAL, *SLOW = CONTENDERS
-MOST_PATHS = {"SciPy": 3e8, "python-graphblas": 3e8, "DuckDB": 1.5e8, "NetworkX": 1.5e8}
+MOST_PATHS = {"SciPy": 3e8, "GraphBLAS": 3e8, "DuckDB": 1.5e8, "NetworkX": 1.5e8}
 
 # Every public graph of more than a quarter of a million follows.
 LARGE = ["Twitter", "Slashdot", "LiveJournal", "GitHub", "Epinions"]
@@ -54,8 +55,7 @@ class Result(NamedTuple):
 
 @cache
 def graph_named(name):
-    path, undirected = PUBLIC.get(name) or (synthetic(seed=UNTUNED_SEED), False)
-    return fofgraph.read(path, undirected=undirected).graph
+    return public_graph(name) if name in PUBLIC else fofgraph.read(synthetic(seed=UNTUNED_SEED)).graph
 
 
 def paths_in(name):
@@ -97,8 +97,6 @@ def ranking(contenders, top, folder):
 
 
 def draw(ratios, chart):
-    from matplotlib.figure import Figure
-
     figure = Figure((10, 4.2), dpi=120, layout="constrained")
     axes, peers = figure.subplots(), [RIVAL, *SLOW]
     for place, peer in enumerate(peers):

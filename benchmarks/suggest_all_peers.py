@@ -14,19 +14,25 @@ from itertools import chain
 
 import numpy as np
 
+# Lazily, so that a contender's process holds only its own library.
+lazy import duckdb as duck
+lazy import networkx as nx
+lazy from scipy.sparse import csr_array, csr_matrix, eye_array, hstack, vstack
+lazy from sparse_dot_topn import sp_matmul_topn
+
 from benchmarks.measure import timed
+lazy from benchmarks.graphblas import masked_products
+lazy from fofgraph.engines.sparse import rank_users
+lazy from fofgraph.graph.graph import Graph
+lazy from fofgraph.graph.ids import Ids
+lazy from fofgraph.graph.links import Links
+lazy from fofgraph.graph.ranking import Ranking
 
 EXCLUDED = -(2**24)  # outweighs any number of mutuals
 ROWS_AT_ONCE = 512
 
 
 def fofgraph(offsets, targets, top, threads):
-    from fofgraph.engines.sparse import rank_users
-    from fofgraph.graph.graph import Graph
-    from fofgraph.graph.ids import Ids
-    from fofgraph.graph.links import Links
-    from fofgraph.graph.ranking import Ranking
-
     graph = Graph.of(Ids.of(map(str, range(len(offsets) - 1))), {"follow": Links(offsets, targets)}, {})
     return lambda: [
         (np.diff(block.offsets), block.candidates, block.mutuals)
@@ -40,9 +46,8 @@ def sparse_dot_topn(offsets, targets, top, threads):
 
 
 def top_of_product(follows, top, threads):
-    from sparse_dot_topn import sp_matmul_topn
-
-    best = sp_matmul_topn(*_with_exclusions(follows), top, threshold=0, sort=True, n_threads=threads)
+    factors = map(csr_matrix, _with_exclusions(follows))  # it does not take SciPy's arrays yet
+    best = sp_matmul_topn(*factors, top, threshold=0, sort=True, n_threads=threads)
     return np.diff(best.indptr), best.indices, best.data
 
 
@@ -62,34 +67,12 @@ def scipy(offsets, targets, top, threads):
 
 
 def graphblas(offsets, targets, top, threads):
-    import graphblas as gb
-
-    users = len(offsets) - 1
-    follows = gb.Matrix.from_csr(offsets, targets, True, ncols=users)
-    gb.ss.config["nthreads"] = 1  # the threads take a block each, so that they share the sorting too
-
-    def run():
-        excluded = follows.ewise_add(gb.Vector.from_scalar(True, users).diag(), gb.binary.any).new()
-        excluded.wait()
-
-        def product(rows):
-            counts = follows[rows, :].new().mxm(follows, gb.semiring.plus_pair["INT32"])
-            parts = counts.new(mask=~excluded[rows, :].new().S).ss.export("csr", give_ownership=True)
-            return (
-                parts["indptr"],
-                parts["col_indices"],
-                np.resize(parts["values"], len(parts["col_indices"])),
-            )
-
-        return _in_blocks(product, users, top, threads)
-
-    return run
+    products = masked_products(offsets, targets)
+    return lambda: _in_blocks(products(), len(offsets) - 1, top, threads)
 
 
 def duckdb(offsets, targets, top, threads):
-    import duckdb
-
-    database = duckdb.connect(config={"threads": threads})
+    database = duck.connect(config={"threads": threads})
     sources = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
     database.register("pairs", {"a": sources, "b": targets})
     database.sql("SET enable_progress_bar = false; CREATE TABLE follows AS FROM pairs")
@@ -110,8 +93,6 @@ def duckdb(offsets, targets, top, threads):
 
 
 def networkx(offsets, targets, top, threads):
-    import networkx as nx
-
     graph = nx.DiGraph()
     graph.add_nodes_from(range(len(offsets) - 1))
     graph.add_edges_from((u, f) for u in list(graph) for f in targets[offsets[u] : offsets[u + 1]].tolist())
@@ -132,17 +113,13 @@ def most_common(graph, user, top):
 
 
 def _matrix(offsets, targets):
-    from scipy.sparse import csr_matrix
-
     users = len(offsets) - 1
-    return csr_matrix((np.ones(len(targets), np.int32), targets, offsets), (users, users))
+    return csr_array((np.ones(len(targets), np.int32), targets, offsets.astype(np.int32)), (users, users))
 
 
 def _with_exclusions(follows):
     """Factors whose product counts mutuals, and is negative for oneself and those one follows."""
-    from scipy.sparse import hstack, identity, vstack
-
-    selves = identity(follows.shape[0], np.int32, "csr")
+    selves = eye_array(follows.shape[0], dtype=np.int32, format="csr")
     return hstack([follows, selves], "csr"), vstack([follows, (follows + selves) * EXCLUDED], "csr")
 
 
@@ -179,7 +156,7 @@ CONTENDERS = {
     "fofgraph": fofgraph,
     "sparse_dot_topn": sparse_dot_topn,
     "SciPy": scipy,
-    "python-graphblas": graphblas,
+    "GraphBLAS": graphblas,
     "DuckDB": duckdb,
     "NetworkX": networkx,
 }

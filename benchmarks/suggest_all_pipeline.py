@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
 from benchmarks.suggest_all_peers import top_of_product
 
@@ -15,7 +15,7 @@ from benchmarks.suggest_all_peers import top_of_product
 def main(source, out, threads):
     pairs = pl.read_csv(source, separator="\t", has_header=False, schema={"a": pl.Int32, "b": pl.Int32})
     users = max(pairs.max().row(0)) + 1
-    follows = csr_matrix((np.ones(len(pairs), np.int32), (pairs["a"], pairs["b"])), (users, users))
+    follows = csr_array((np.ones(len(pairs), np.int32), (pairs["a"], pairs["b"])), (users, users))
     lengths, candidates, mutuals = top_of_product(follows, 10, int(threads))
     rows = pl.DataFrame(
         {"user": np.repeat(np.arange(users), lengths), "candidate": candidates, "mutuals": mutuals}

@@ -2,7 +2,8 @@
 // :param {user: "ana", other: "ben", top: 25}
 MATCH (me:User {id: $user}), (other:User {id: $other})
 WHERE NOT other:Private AND NOT EXISTS { (me)-[:BLOCKS]-(other) }
-MATCH (me)-[:FOLLOWS]->(f:User)<-[:FOLLOWS]-(other)
+MATCH (me)-[:FOLLOWS]->(f:User)
+MATCH (other)-[:FOLLOWS]->(f)
 WHERE f <> me AND f <> other AND NOT EXISTS { (me)-[:BLOCKS]-(f) }
   // On friendships, naming a private account would show who its friends are.
   AND NOT (f:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })

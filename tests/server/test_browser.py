@@ -64,12 +64,13 @@ def browse(status, cli, chromium):
             page.goto(cli("db", "browser", *arguments, "--no-open").out.strip())
             page.get_by_test_id("password").fill(password_in(status))
             page.get_by_test_id("connect").click()
-            for sign in ("You are connected", ":config autoComplete", "neo4j$"):
+            for sign in ("You are connected", ":config autoComplete"):
                 expect(page.get_by_text(sign).first).to_be_visible()
             page.get_by_test_id("editor-Run").click()
             return page
 
         yield run
+        expect(page.get_by_text("neo4j$").first).to_be_visible()  # the prompt, once it has found the database
         expect(page.get_by_text("ERROR", exact=True)).to_have_count(0)
 
 
