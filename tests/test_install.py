@@ -20,7 +20,10 @@ PROJECT = tomllib.loads(PYPROJECT)["project"]
 
 
 def requirements(*extras):
-    lines = [*PROJECT["dependencies"], *(line for extra in extras for line in PROJECT["optional-dependencies"][extra])]
+    lines = [
+        *PROJECT["dependencies"],
+        *(line for extra in extras for line in PROJECT["optional-dependencies"][extra]),
+    ]
     return {canonicalize_name(each.name): each for each in map(Requirement, lines) if each.name != "fofgraph"}
 
 
@@ -28,7 +31,8 @@ def test_what_is_imported_is_declared_and_the_reverse():
     providers = packages_distributions()
     modules = {name[0] for _, name in IMPORTS} - sys.stdlib_module_names - {"fofgraph"}
     imported = {canonicalize_name(provider) for module in modules for provider in providers[module]}
-    assert imported == set(requirements("learned", "plot", "spark"))
+    indirect = {"defusedxml", "lightgbm"}  # imported by openpyxl, and by name
+    assert imported | indirect == set(requirements("learned", "plot", "spark"))
 
 
 def test_every_requirement_has_a_floor():
@@ -40,7 +44,9 @@ def test_make_demo_says_which_python_it_needs(tmp_path):
     shutil.copy(ROOT / "Makefile", tmp_path)
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
     (tmp_path / "pyproject.toml").write_text(re.sub(r'(requires-python = ">=3\.)\d+', r"\g<1>99", PYPROJECT))
-    done = subprocess.run(["make", "demo", f"PYTHON={sys.executable}"], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        ["make", "demo", f"PYTHON={sys.executable}"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode
     assert "needs Python 3.99 or later" in done.stderr
     assert not (tmp_path / ".venv").exists()

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from fofgraph.api.explaining import explain
-from fofgraph.api.names import Directory, Name
-from fofgraph.api.sources import as_neo4j, is_instance
 from fofgraph.api.suggesting import suggest
 from fofgraph.errors import Command, Option, StoreError, UsageError
 from fofgraph.graph.ranking import Ranking
+from fofgraph.recommender.names import Name
 from fofgraph.stores.neo4j.schema import query_text
 from fofgraph.stores.neo4j.server import OwnServer, ServerStatus
 from fofgraph.stores.neo4j.server.browser import (
@@ -18,9 +17,10 @@ from fofgraph.stores.neo4j.server.browser import (
     reason_query,
 )
 from fofgraph.stores.store import Store
-lazy from fofgraph.stores.neo4j.database import Database
+lazy from fofgraph.stores.neo4j.own_store import OwnStore
+lazy from fofgraph.stores.neo4j.store import Neo4jStore
 
-LOAD_NEO4J = Command("load FILE --neo4j", "fofgraph.load")
+LOAD_NEO4J = Command("load FILE --neo4j", "fofgraph.open_store(neo4j=True)")
 
 # These queries give a whole set, and its size in their last column, so that a cut can be owned up to.
 _SETS = frozendict(why="mutuals", in_common="accounts")
@@ -59,7 +59,7 @@ def server_status(store: Store) -> ServerStatus:
 
 
 def is_own_server(store: Store) -> bool:
-    return is_instance(store, "fofgraph.stores.neo4j.own_store", "OwnStore")
+    return isinstance(store, OwnStore)
 
 
 def browser_query(
@@ -79,19 +79,18 @@ def browser_query(
     names = [name for name in (user, other) if name is not None]
     query = query or ("overview", "suggest", "why")[len(names)]
     roles = _roles(query, len(names))
-    if (neo4j := as_neo4j(store)) is None:
+    if not isinstance(store, Neo4jStore):
         raise StoreError(t"Browser needs the graph in Neo4j; use {LOAD_NEO4J} first.", code="needs_neo4j")
-    database = neo4j.database
-    database.check_schema()
+    store.database.check_schema()
     if len(names) < len(roles):
         if first := suggest(store, names[0], top=1):
             names.append(first[0].candidate)
         else:
             query, roles = "suggest", roles[:1]  # which has no rows either, and the reason
     values = example_values(query) | ({} if top is None else {"top": top})
-    values |= {role: _stored_id(store, database, name) for role, name in zip(roles, names, strict=True)}
+    values |= {role: _stored_id(store, name) for role, name in zip(roles, names, strict=True)}
     cypher, note = filled_query(query, values), None
-    if not (rows := database.query(query_text(query), **values)):
+    if not (rows := store.database.query(query_text(query), **values)):
         note = _reason(store, query, values)
         cypher = reason_query(note)
     elif query in _SETS and (total := rows[0][-1]) > len(rows):
@@ -129,8 +128,6 @@ def _roles(query: str, given: int) -> list[str]:
     return roles
 
 
-def _stored_id(store: Store, database: Database, name: Name) -> str | int:
-    directory = Directory.of_database(database, store.settings().fold_case)
-    user = directory.find(name, exact=False, progress=store.progress)
-    stored = database.stored_id(user)
+def _stored_id(store: Neo4jStore, name: Name) -> str | int:
+    stored = store.database.stored_id(user := store.find(name))
     return user if stored is None else stored
