@@ -8,10 +8,11 @@ WITH me,
        MATCH (me)-[:FOLLOWS]->(f:User) WITH DISTINCT f, toString(f.id) AS id WHERE id IS NOT NULL
        RETURN f ORDER BY CASE WHEN id =~ '0|[1-9][0-9]*' THEN size(id) END, id
      } AS followed
-WITH [f IN followed WHERE f <> me AND NOT f:Private AND NOT f IN blocked] AS counted,
+WITH me,
+     [f IN followed WHERE f <> me AND NOT f:Private AND NOT f IN blocked] AS counted,
      followed + blocked + COLLECT { MATCH (me)-[:DISMISSED]->(d) RETURN d } + me AS excluded
 // A subquery, or each candidate's row would be charged the memory of these two lists.
-CALL (counted, excluded) {
+CALL (me, counted, excluded) {
   UNWIND range(0, size(counted) - 1) AS i
   WITH i, counted[i] AS f ORDER BY i
   MATCH (f)-[:FOLLOWS]->(c)
@@ -22,6 +23,7 @@ CALL (counted, excluded) {
   ORDER BY mutuals DESC
   WITH c, through, mutuals
   WHERE NOT c IN excluded AND c:User AND c.id IS NOT NULL AND NOT c:Hidden
+    AND NOT coalesce(toStringOrNull(c.group) IN me.avoids, false)
     AND NOT (c:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
   RETURN toString(c.id) AS candidate, through, mutuals
   ORDER BY mutuals DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate

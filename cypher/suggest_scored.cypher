@@ -8,10 +8,10 @@ WITH me,
        MATCH (me)-[:FOLLOWS]->(f:User) WITH DISTINCT f, toString(f.id) AS id WHERE id IS NOT NULL AND f <> me
        RETURN f ORDER BY CASE WHEN id =~ '0|[1-9][0-9]*' THEN size(id) END, id
      } AS followed
-WITH size(followed) AS following,
+WITH me, size(followed) AS following,
      [f IN followed WHERE NOT f:Private AND NOT f IN blocked] AS counted,
      followed + blocked + COLLECT { MATCH (me)-[:DISMISSED]->(d) RETURN d } + me AS excluded
-CALL (following, counted, excluded) {
+CALL (me, following, counted, excluded) {
   UNWIND counted AS f
   WITH f, COLLECT { MATCH (f)-[:FOLLOWS]->(c) WHERE $tidy OR (c:User AND c <> f AND c.id IS NOT NULL)
                     RETURN DISTINCT c } AS theirs
@@ -36,7 +36,9 @@ CALL (following, counted, excluded) {
        END AS score
   ORDER BY score DESC
   WITH c, through, mutuals, score
-  WHERE NOT c IN excluded AND NOT c:Hidden AND NOT (c:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
+  WHERE NOT c IN excluded AND NOT c:Hidden
+    AND NOT coalesce(toStringOrNull(c.group) IN me.avoids, false)
+    AND NOT (c:Private AND EXISTS { (:FofgraphMeta {undirected: true}) })
   RETURN toString(c.id) AS candidate, through, mutuals, score
   ORDER BY score DESC, CASE WHEN candidate =~ '0|[1-9][0-9]*' THEN size(candidate) END, candidate
   LIMIT toInteger($top)

@@ -36,14 +36,14 @@ def test_it_is_answered_in_place_and_never_written_to(on_neo4j, cypher, schema):
     create(cypher, schema)
     graph = graph_of([("follow", str(a), str(b)) for a, b in PAIRS], schema.undirected)
     with fofgraph.open_store(schema=schema) as store:
-        before = store.database.connection.stamp()
+        before = store.database.look()
         for score in FORMULA_SCORES:
             expected = list(mapreduce.suggest(graph, graph.ids, Ranking(score=score)))
             assert [fofgraph.suggest(store, user, score=score) for user in graph.ids] == expected
             everyone = [tuple(row.values()) for row in fofgraph.suggest_all(store, score=score)]
             assert everyone == [row[:5] for rows in expected for row in rows]
         assert fofgraph.stats(store).follows == len(graph.follows)
-        assert store.database.connection.stamp() == before
+        assert store.database.look() == before
 
 
 def test_the_command_line_names_it_and_cannot_write_back(on_neo4j, cypher, cli):

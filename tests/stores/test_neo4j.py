@@ -3,7 +3,8 @@ import socket
 import pytest
 
 import fofgraph
-from fofgraph.stores.neo4j.connection import check_version
+from fofgraph.stores.neo4j.failures import check_version
+from fofgraph.stores.neo4j.meta import NO_META
 from tests.support.cli import SAMPLE
 from tests.support.graphs import follows_in, graph_of, rows_in
 
@@ -21,7 +22,7 @@ def test_the_model_is_plain(loaded, cypher):
         ["ivy"],
         ["zoe"],
     ]
-    assert cypher("MATCH (m:FofgraphMeta) RETURN m.format, m.finished") == [[1, True]]
+    assert cypher("MATCH (m:FofgraphMeta) RETURN m.format, m.finished") == [[2, True]]
     assert [["User"], ["id"]] in cypher("SHOW UNIQUENESS CONSTRAINTS YIELD labelsOrTypes, properties")
 
 
@@ -102,7 +103,8 @@ def test_offline_says_when_the_cache_was_taken_and_spares_the_snapshot(neo4j, cl
     (env := tmp_path / "aura.txt").write_text(
         f"# Wait 60 seconds\r\nNEO4J_URI={neo4j.uri}\r\nNEO4J_USERNAME=neo4j\r\nNEO4J_PASSWORD={neo4j.password}\r\n"
     )
-    cli("load", SAMPLE, "--env-file", env)
+    assert "--replace" in cli.error("load", SAMPLE, "--env-file", env)
+    cli("load", SAMPLE, "--env-file", env, "--replace")
     assert "taken at 20" in cli("suggest", "ana", "--offline", "--env-file", env).err
     assert cli.candidates("ana", "--offline", "--env-file", env) == cli.candidates("ana", "--from", SAMPLE)
     assert cli.candidates("ana") == snapshot
@@ -134,7 +136,7 @@ def test_a_damaged_cache_is_taken_anew(loaded, cli, home):
 
 
 def test_a_newer_format_is_refused(loaded, cypher, cli):
-    cypher("MATCH (m:FofgraphMeta) SET m.format = 2")
+    cypher("MATCH (m:FofgraphMeta) SET m.format = 3")
     assert "upgrade" in cli.error("suggest", "ana")
     assert "upgrade" in cli.error("load", SAMPLE, "--replace")
 
@@ -182,4 +184,4 @@ def test_the_graph_is_read_back_in_parts_of_which_some_are_empty(on_neo4j, monke
     graph = graph_of([*follows_in("a: b c d e f\nb: f"), ("block", "e", "a"), ("dismiss", "c", "d")])
     with fofgraph.open_store() as store:
         fofgraph.load(store, graph)
-        assert rows_in(store.database.contents(None).graph) == rows_in(graph)
+        assert rows_in(store.database.read_as(NO_META)) == rows_in(graph)

@@ -25,10 +25,10 @@ def test_from_the_snapshot_to_neo4j_and_through_replacements(server, cli, home):
     assert "--replace" in cli.error("load", SAMPLE, "--reverse")
 
     with fofgraph.open_store() as kept_open:
-        database = kept_open.database.connection.stamp()[0]
+        database = kept_open.database.look().database
         cli("load", SAMPLE, "--reverse", "--replace")
         assert fofgraph.suggest(kept_open, "lou")[0].candidate == "gus"
-        assert kept_open.database.connection.stamp()[0] != database  # an import took its place
+        assert kept_open.database.look().database != database  # an import took its place
 
     with Cypher(Credentials.from_env_file(server.status().env_file)) as cypher:
         cypher("MATCH (u:User {id: 'ana'}) SET u.score = 0.5")
@@ -67,9 +67,9 @@ def test_what_an_import_would_discard_is_noticed(on_neo4j, cypher, change, undo)
         fofgraph.load(store, SAMPLE)
         fofgraph.add(store, "private", "ben")
         fofgraph.suggest_all(store).write_back()
-        assert not holds_foreign_data(store.database.connection)
+        assert not holds_foreign_data(store.database.connection, store.database.look().meta)
         cypher(change)
-        noticed = holds_foreign_data(store.database.connection)
+        noticed = holds_foreign_data(store.database.connection, store.database.look().meta)
         if undo:
             cypher(undo)
         assert noticed

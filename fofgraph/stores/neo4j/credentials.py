@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fofgraph.errors import InputError, UsageError
+lazy from dotenv import dotenv_values
+
+from fofgraph.errors import InputError, Option, UsageError
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,8 @@ class Credentials:
         if not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://[^@/?#\s]+/?(\?[^@]*)?", self.uri):
             raise UsageError(
                 "NEO4J_URI has to look like neo4j://localhost:7687 or neo4j+s://HOST, "
-                "with the login in NEO4J_USERNAME and NEO4J_PASSWORD."
+                "with the login in NEO4J_USERNAME and NEO4J_PASSWORD.",
+                code="bad_uri",
             )
 
     @classmethod
@@ -34,15 +37,20 @@ class Credentials:
     @classmethod
     def from_env_file(cls, path: Path) -> Credentials:
         """From a file of `NAME=value` lines, such as the one that Aura hands out."""
-        from dotenv import dotenv_values
-
+        check = t"check {Option('env_file')}"
         try:
             with path.open(encoding="utf-8-sig") as file:
                 credentials = cls.from_variables(dotenv_values(stream=file, interpolate=False))
         except OSError as error:
-            raise InputError(f"Cannot read {path} ({error.strerror}); check --env-file.") from None
+            raise InputError(
+                t"Cannot read {path} ({error.strerror}); {check}.", code="bad_env_file", path=str(path)
+            ) from None
         except UnicodeError:
-            raise InputError(f"{path} is not UTF-8 text; save it as that, or check --env-file.") from None
+            raise InputError(
+                t"{path} is not UTF-8 text; save it as that, or {check}.", code="bad_env_file", path=str(path)
+            ) from None
         if credentials is None:
-            raise InputError(f"{path} has no NEO4J_URI line; add one, or check --env-file.")
+            raise InputError(
+                t"{path} has no NEO4J_URI line; add one, or {check}.", code="bad_env_file", path=str(path)
+            )
         return credentials

@@ -1,32 +1,33 @@
-"""Looking at a graph in Neo4j: all that needs no right to write."""
+"""Keeps the cache current with a graph in Neo4j. It takes no lock there, and needs no right to write."""
 
-from collections.abc import Callable, Collection
-from contextlib import nullcontext
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from fofgraph.base.progress import Progress
-from fofgraph.errors import StoreError
-from fofgraph.graph.graph import Graph
+from fofgraph.errors import Command, Option, StoreError
+from fofgraph.graph.graph import Graph, Settings
+from fofgraph.graph.live import LiveGraph
+from fofgraph.graph.live.planning import plan
 from fofgraph.stores.neo4j.cache import Cache
-from fofgraph.stores.neo4j.connection import Connection, Rows, Stamp
-from fofgraph.stores.neo4j.meta import Meta, read_meta, writers_lock
-from fofgraph.stores.neo4j.reading import read_graph, read_users, shared_id_error
+from fofgraph.stores.neo4j.connection import Connection, Rows
+from fofgraph.stores.neo4j.difference import Contents
+from fofgraph.stores.neo4j.meta import NO_META, Meta
+from fofgraph.stores.neo4j.reading import read_graph, read_users, read_written
+from fofgraph.stores.neo4j.records import records_between
 from fofgraph.stores.neo4j.schema import OWN_SCHEMA, Schema
-from fofgraph.stores.neo4j.writing import stored_forms
-from fofgraph.stores.store import Settings
+from fofgraph.stores.neo4j.stamp import Stamp, look, steady_look
+from fofgraph.stores.neo4j.twins import shared_id_error, stored_forms
 
-Answer = TypeVar("Answer")
+_WHAT_IS_THERE = """
+RETURN COLLECT { CALL db.labels() YIELD label
+                 WITH label WHERE NOT label STARTS WITH 'Fofgraph' AND EXISTS { (n WHERE label IN labels(n)) }
+                 RETURN label },
+       COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS type RETURN type },
+       COLLECT { MATCH (n) WHERE none(label IN labels(n) WHERE label STARTS WITH 'Fofgraph') WITH n LIMIT 10000
+                 UNWIND keys(n) AS key RETURN DISTINCT key }"""
 
-_NOT_ASKED = Meta(generation="")
 
-
-class Contents(NamedTuple):
-    graph: Graph
-    nodes: NDArray[np.int64]  # Neo4j's id for each user
-    stamp: Stamp  # from before the read
+class _Overtaken(Exception):
+    """A load began while the graph was being read."""
 
 
 class Database:
@@ -35,113 +36,127 @@ class Database:
         self.schema = schema
         self.cache = cache
         self._progress = progress
-        self._last_meta: Meta | None = _NOT_ASKED
 
     def query(self, query: str, /, **parameters: Any) -> Rows:
         """Runs a read that is written in fofgraph's own names."""
         return self.connection.read(self.schema.translate(query), **parameters)
 
-    def meta(self) -> Meta | None:
-        """None for a graph that fofgraph did not load."""
-        return read_meta(self.connection) if self.schema.label == Schema.label else None
+    def look(self) -> Stamp:
+        return look(self.connection, self.schema)
 
-    @property
-    def loaded_by_fofgraph(self) -> bool:
-        """As of the last look."""
-        return self._last_meta is not None and self.schema == OWN_SCHEMA
+    def steady_look(self) -> Stamp:
+        return steady_look(self.connection, self.schema)
 
     def settings(self, meta: Meta | None) -> Settings:
-        meta = meta or _NOT_ASKED
+        meta = meta or NO_META
         return Settings(meta.undirected or self.schema.undirected, meta.fold_case)
 
-    def whole(self, look: Callable[[Settings], Answer]) -> Answer:
-        """What `look` finds in a finished graph that no load touched while it looked."""
-        before = self._finished_meta() if self._last_meta is _NOT_ASKED else self._last_meta
-        while True:
-            try:
-                answer = look(self.settings(before))
-            except Exception:
-                if (after := self._finished_meta()) == before:
-                    raise
-            else:
-                if (after := self._finished_meta()) == before:
-                    return answer
-            before = after
+    def cached(self) -> tuple[LiveGraph | None, Stamp]:
+        """The cache, if the records can make it current. During a load, that is the last whole graph."""
+        cache = self.cache
+        # In this order, so that a cache which is ahead of the database is of another copy.
+        live, notes = cache.current(), cache.notes
+        stamp = steady_look(self.connection, self.schema, notes["origin"])
+        meta = stamp.meta or NO_META
+        if live is None or (notes["origin"] != stamp.origin and meta.finished):
+            return None, stamp
+        if (notes["sequence"], notes["head"]) == (meta.sequence, meta.head):
+            return live, stamp
+        if notes["sequence"] < meta.sequence and cache.catch_up(self.connection.read, meta):
+            cache.purge()
+            return cache.current(), stamp
+        return None, stamp
 
-    def _finished_meta(self) -> Meta | None:
-        meta = self.meta()
-        if meta is not None:
-            meta.check_finished(self.connection.address)
-        self._last_meta = meta
-        return meta
+    def live(self) -> LiveGraph:
+        """The graph with every edit so far."""
+        live, stamp = self.cached()
+        self.check_finished(stamp)
+        return live or self.refreshed()
 
-    def contents(self, meta: Meta | None) -> Contents:
-        """The links come from the cache while that is current."""
-        stamp = self.connection.stamp()
-        ids, nodes = read_users(self.connection, self.schema)
-        graph = self.cache.fresh(stamp)
-        if graph is None or not graph.ids.same_as(ids):
-            graph = read_graph(self.connection, self.schema, self.settings(meta), ids, nodes, self._progress)
-        return Contents(graph, nodes, stamp)
+    def refreshed(self) -> LiveGraph:
+        with self.cache.refreshing():
+            while True:
+                live, stamp = self.cached()
+                self.check_finished(stamp)
+                if live:
+                    return live
+                self.check_schema()
+                try:
+                    return self._keep(self._read(stamp.meta).graph, stamp)
+                except _Overtaken:
+                    continue
 
-    def graph(self) -> Graph:
-        self._finished_meta()
-        if (graph := self.cache.fresh(self.connection.stamp())) is not None:
-            return graph
-        self.check_schema()
-        meta = self._finished_meta()
-        graph, _, stamp = self.contents(meta)
-        if self.connection.stamp() == stamp and self._finished_meta() == meta:
-            self.cache.keep(graph, stamp, lambda: self.connection.stamp() == stamp)
-            return graph
-        # Someone wrote meanwhile. Our own writers can be made to wait; others' commits are seen as they come.
-        with writers_lock(self.connection) if meta and self.schema == OWN_SCHEMA else nullcontext():
-            graph, _, stamp = self.contents(self._finished_meta())
-            self.cache.keep(graph, stamp)
-        return graph
+    def _keep(self, graph: Graph, stamp: Stamp) -> LiveGraph:
+        """A read sees some of the edits that are made meanwhile, so all of them are replayed on top of it."""
+        read, began = self.connection.read, stamp.meta or NO_META
+
+        def latest() -> tuple[Graph, str, Meta]:
+            meta = self.look().meta or NO_META
+            if not meta.finished or meta.generation != began.generation:
+                raise _Overtaken
+            if meta.head == began.head or self.schema != OWN_SCHEMA:
+                return graph, stamp.origin, meta
+            if (records := records_between(read, began.sequence, began.head, meta)) is None:
+                raise _Overtaken
+            live = LiveGraph(graph)
+            for record in records:
+                live.apply(plan(live, record.events(live), by_sync=record.by_sync, now=record.now)[0])
+            sure = all(record.outcome and not record.delicate for record in records)
+            return live.folded(), stamp.origin * sure, meta
+
+        return self.cache.keep(latest)
+
+    def contents(self) -> tuple[Contents, Stamp]:
+        """For a writer who holds the lock. The links come from the cache while that is current."""
+        live, stamp = self.cached()
+        return self._read(
+            stamp.meta, live.folded() if live and (stamp.meta or NO_META).finished else None
+        ), stamp
+
+    def _read(self, meta: Meta | None, known: Graph | None = None) -> Contents:
+        read, meta = self.connection.read, meta or NO_META
+        ids, nodes = read_users(read, self.schema)
+        if known is None or not known.ids.same_as(ids):
+            known = read_graph(read, self.schema, meta, ids, nodes, self._progress)
+        return Contents(known, nodes, read_written(read, meta))
+
+    def read_as(self, meta: Meta) -> Graph:
+        """What the database holds, finished or not, with these settings and columns."""
+        return self._read(meta).graph
+
+    def check_finished(self, stamp: Stamp) -> None:
+        (stamp.meta or NO_META).check_finished(self.connection.address)
 
     def known_tidy(self) -> bool:
         """Whether a current cache proves that every follow joins two users, and that none is stored twice."""
-        graph = None if self.schema.undirected else self.cache.fresh(self.connection.stamp())
-        return graph is not None and self.query("MATCH ()-[r:FOLLOWS]->() RETURN count(r)") == [
-            [len(graph.follows)]
-        ]
+        live = None if self.schema.undirected else self.cached()[0]
+        if live is None:
+            return False
+        return self.query("MATCH ()-[r:FOLLOWS]->() RETURN count(r)") == [[len(live.follows)]]
 
     def stored_id(self, user: str) -> str | int | None:
         """The user's id as the database has it, or None if there is no such user."""
         rows = self.query("MATCH (u:User) WHERE u.id IN $forms RETURN u.id LIMIT 2", forms=stored_forms(user))
         if len(rows) > 1:
-            raise shared_id_error(self.schema, user)
+            raise shared_id_error(self.connection.read, self.schema, user)
         return rows[0][0] if rows else None
-
-    def ids(self, folding_to: Collection[str] | None = None) -> list[str]:
-        """All ids, or those that are among `folding_to` in lower case."""
-        among = "" if folding_to is None else "AND toLower(toString(u.id)) IN $folded"
-        query = f"MATCH (u:User) WHERE u.id IS NOT NULL {among} RETURN collect(toString(u.id))"
-        found: list[str] = self.query(query, folded=list(folding_to or ()))[0][0]
-        return found
 
     def check_schema(self) -> None:
         """Fails, saying what the database does hold, if our names match nothing in it."""
         matches = """RETURN EXISTS { MATCH (u:User) WHERE u.id IS NOT NULL },
-                            EXISTS { MATCH (:User)-[:FOLLOWS]->(:User) }"""
-        [[users, follows]] = self.query(matches)
-        if users and (follows or (self.schema == OWN_SCHEMA and self.meta())):
+                            EXISTS { MATCH (:User)-[:FOLLOWS]->(:User) }, EXISTS { (:FofgraphMeta) }"""
+        [[users, follows, ours]] = self.query(matches)
+        if (users and follows) or (ours and self.schema == OWN_SCHEMA):
             return
-        [[labels, types, keys]] = self.connection.read(
-            """RETURN COLLECT { CALL db.labels() YIELD label
-                                WITH label WHERE label <> 'FofgraphMeta' AND EXISTS { (n WHERE label IN labels(n)) }
-                                RETURN label },
-                      COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS type RETURN type },
-                      COLLECT { MATCH (n) WHERE NOT n:FofgraphMeta WITH n LIMIT 10000
-                                UNWIND keys(n) AS key RETURN DISTINCT key }"""
-        )
+        [[labels, types, keys]] = self.connection.read(_WHAT_IS_THERE)
         where, schema = f"Neo4j at {self.connection.address}", self.schema
         if not labels:
-            raise StoreError(f"No graph is loaded in {where}; run `fofgraph load FILE`.")
+            load = Command("load FILE", "fofgraph.load")
+            raise StoreError(t"No graph is loaded in {where}; run {load} first.", code="no_graph")
         labels, types, keys = (", ".join(sorted(names)) or "none" for names in (labels, types, keys))
         raise StoreError(
-            f"{where} has no (:{schema.label} {{{schema.id_property}}})-[:{schema.relationship}]->"
-            f"(:{schema.label}); choose with --label (it has {labels}), --relationship ({types}) "
-            f"and --id-property ({keys})."
+            t"{where} has no (:{schema.label} {{{schema.id_property}}})-[:{schema.relationship}]->"
+            t"(:{schema.label}); choose with {Option('label')} (it has {labels}), {Option('relationship')} ({types}) "
+            t"and {Option('id_property')} ({keys}).",
+            code="no_such_schema",
         )

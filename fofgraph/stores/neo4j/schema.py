@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from fofgraph.errors import UsageError
+from fofgraph.errors import Option, UsageError
 from fofgraph.graph.graph import Kind
+lazy from fofgraph.stores.neo4j.meta import Meta
 
 RELATIONSHIPS: dict[Kind, str] = {"follow": "FOLLOWS", "block": "BLOCKS", "dismiss": "DISMISSED"}
 LABELS: dict[Kind, str] = {"hidden": "Hidden", "private": "Private"}
+# The label and key of the nodes that hold a graph's erasures and its sync marks, one each.
+SETS = frozendict(erased=("FofgraphErased", "hash"), synced=("FofgraphSynced", "mark"))
+LEAVING = "FofgraphLeaving"  # the label of an erased user's node while its links are being deleted
 
 _PACKAGE = Path(__file__).parents[2]
 # A wheel carries the folder inside the package; a checkout has it beside it.
@@ -46,7 +50,15 @@ class Schema:
         for name in (self.label, self.relationship, self.id_property):
             # Cypher expands a backslash escape even between backticks, which could end the quoting.
             if not name or re.search(r"\\u|\x00", name, re.IGNORECASE):
-                raise UsageError(f"{name!r} cannot name a label, relationship type or property.")
+                raise UsageError(
+                    f"{name!r} cannot name a label, relationship type or property.",
+                    code="bad_name",
+                    name=name,
+                )
+
+    def columns(self, meta: Meta) -> list[str]:
+        """The properties that make a profile."""
+        return [column for column in meta.profile_columns if column != self.id_property]
 
     def translate(self, query: str) -> str:
         """A query that is written for fofgraph's own names, in these."""
@@ -67,3 +79,4 @@ class Schema:
 
 
 OWN_SCHEMA = Schema()
+OPTIONS = t"{Option('label')}, {Option('relationship')}, {Option('id_property')} and {Option('undirected')}"

@@ -1,19 +1,21 @@
 """The writes that loads and edits are made of. They address users by node, and go in batches."""
 
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.graph.graph import NO_TIME, Kind
-from fofgraph.graph.ids import Ids
-from fofgraph.stores.neo4j.connection import Run
-from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS
+from fofgraph.stores.neo4j.connection import Rows, Run
+from fofgraph.stores.neo4j.failures import TooLargeError
+from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS, SETS
 
-Nodes = NDArray[np.int64]
+type Nodes = NDArray[np.int64]
 
-BATCH = 10_000  # larger ones are no quicker, and a small server gives a transaction little memory
+BATCH = 10_000  # larger ones are no quicker
 OWN_TYPES = "|".join([*RELATIONSHIPS.values(), "SHOULD_FOLLOW"])
 OWN_LABELS = ["User", *LABELS.values()]
 
@@ -26,53 +28,55 @@ EACH_USER = _ROWS + "WITH i, users[$a[i]] AS a WHERE a IS NOT NULL "
 EACH_PAIR = _ROWS + "WITH i, users[$a[i]] AS a, users[$b[i]] AS b WHERE a IS NOT NULL AND b IS NOT NULL "
 
 
-def stored_forms(user: str) -> list[str | int]:
-    """The values that an id may have in a database that others have written to."""
-    digits = user.removeprefix("-")
-    fits = digits.isascii() and digits.isdigit() and len(digits) < 20 and abs(int(user)) < 2**63
-    return [user, int(user)] if fits and str(int(user)) == user else [user]
+class Chore(NamedTuple):
+    """A query that deletes up to `$limit` things and returns how many."""
+
+    query: str
+    parameters: Mapping[str, Any] = frozendict()
 
 
 class Writer:
+    """Where `run` makes a transaction of each query, batches shrink until the server's limits allow them."""
+
     def __init__(self, run: Run, progress: Progress = SILENT) -> None:
         self.run = run
         self._progress = progress
+        self._batch = BATCH
 
     def batches(self, doing: str | None, query: str, **columns: Any) -> list[Any]:
         """Runs `query` on slices of equally long columns. If it returns a list, these are joined."""
-        total = len(next(iter(columns.values())))
+        total, done = len(next(iter(columns.values()))), 0
         results: list[Any] = []
+
+        def next_slice(size: int) -> Rows:
+            return self.run(query, **_parameters(columns, slice(done, done + size)))
+
         with (self._progress if doing and total > BATCH else SILENT).step(doing or "", total) as advance:
-            for start in range(0, total, BATCH):
-                rows = self.run(query, **_parameters(columns, slice(start, start + BATCH)))
+            while done < total:
+                rows = self._fitting(next_slice)
                 results += rows[0][0] if rows else []
-                advance(min(BATCH, total - start))
+                advance(min(self._batch, total - done))
+                done += self._batch
         return results
 
-    def find_users(self, ids: Ids) -> Nodes:
-        """Each user's node, or -1."""
-        query = """
-            UNWIND $forms AS forms
-            CALL (forms) { OPTIONAL MATCH (u:User) WHERE u.id IN forms RETURN coalesce(min(id(u)), -1) AS node }
-            RETURN collect(node)"""
-        return np.array(self.batches("Finding users", query, forms=list(map(stored_forms, ids))), np.int64)
+    def finish(self, chores: Iterable[Chore]) -> None:
+        for chore in chores:
+            step = partial(self.run, chore.query, **chore.parameters)
+            while self._fitting(lambda size, step=step: step(limit=size))[0][0] >= self._batch:  # type: ignore[misc]
+                pass
 
-    def create_missing_users(self, ids: Ids, nodes: Nodes) -> Nodes:
+    def _fitting(self, attempt: Callable[[int], Rows]) -> Rows:
+        while True:
+            try:
+                return attempt(self._batch)
+            except TooLargeError:
+                if self._batch == 1:
+                    raise
+                self._batch //= 2
+
+    def create_users(self, ids: list[str]) -> list[int]:
         query = "UNWIND $ids AS user CREATE (u:User {id: user}) RETURN collect(id(u))"
-        complete = nodes.copy()
-        complete[nodes < 0] = self.batches("Writing users", query, ids=list(ids.select(nodes < 0)))
-        return complete
-
-    def present(self, kind: Kind, **ends: Nodes) -> NDArray[np.bool_]:
-        """Which of the pairs `a`, `b` or the users `a` already have this."""
-        if kind in LABELS:
-            query = f"{EACH_USER} AND a:{LABELS[kind]} RETURN collect($place[i])"
-        else:
-            query = (
-                f"{EACH_PAIR} AND EXISTS {{ (a)-[:{RELATIONSHIPS[kind]}]->(b) }} RETURN collect($place[i])"
-            )
-        places = np.arange(len(ends["a"]))
-        return np.isin(places, self.batches("Checking what is there", query, place=places, **ends))
+        return self.batches("Writing users", query, ids=ids)
 
     def add(self, kind: Kind, times: NDArray[np.int64] | None = None, **ends: Nodes) -> None:
         """Adds what is known not to be there, so it can CREATE, which is several times quicker than MERGE."""
@@ -97,21 +101,30 @@ class Writer:
         query = f"{EACH_PAIR} MATCH (a)-[r:FOLLOWS]->(b) SET r.time = $time[i]"
         self.batches("Writing times", query, time=_or_null(times), **ends)
 
-    def delete_bare_users(self, nodes: Nodes) -> Nodes:
-        """Deletes users' links to other users, then the nodes that hold nothing else. Returns the rest."""
-        unlink = f"{EACH_USER} MATCH (a)-[r:{OWN_TYPES}]-(:User) WITH DISTINCT r DELETE r"
-        self.batches("Deleting users' links", unlink, a=nodes)
-        delete = f"""{EACH_USER}
-            WITH a, id(a) AS node, keys(a) = ['id'] AND all(label IN labels(a) WHERE label IN {OWN_LABELS})
-                 AND NOT EXISTS {{ (a)--() }} AS bare
-            FOREACH (_ IN CASE WHEN bare THEN [1] ELSE [] END | DELETE a)
-            RETURN collect(CASE WHEN NOT bare THEN node END)"""
-        return np.array(self.batches("Deleting users", delete, a=nodes), np.int64)
+    def set_properties(self, changes: dict[int, dict[str, Any]]) -> None:
+        """By node. None deletes a property."""
+        query, nodes = f"{EACH_USER} SET a += $properties[i]", np.array(list(changes), np.int64)
+        self.batches("Writing profiles", query, a=nodes, properties=list(changes.values()))
 
-    def disown(self, nodes: Nodes) -> list[str]:
-        """Takes our labels and id off nodes that hold others' data, and returns their element ids."""
-        query = f"{EACH_USER} REMOVE a:{':'.join(OWN_LABELS)}, a.id RETURN collect(elementId(a))"
-        return self.batches(None, query, a=nodes)
+    def add_members(self, name: str, members: Collection[Any]) -> None:
+        label, key = SETS[name]
+        self.batches(
+            None, f"UNWIND $members AS member MERGE (:{label} {{{key}: member}})", members=list(members)
+        )
+
+    def remove_members(self, name: str, members: Collection[Any]) -> None:
+        label, key = SETS[name]
+        query = f"UNWIND $members AS member MATCH (n:{label} {{{key}: member}}) DETACH DELETE n"
+        self.batches(None, query, members=list(members))
+
+    def delete_bare_users(self, nodes: Nodes) -> None:
+        """Deletes those of the users who hold nothing else. Their links to other users are gone already."""
+        delete = f"""{EACH_USER}
+            CALL (a) {{ MATCH (a)-[r:{OWN_TYPES}]->(a) DELETE r }}
+            WITH a WHERE keys(a) = ['id'] AND all(label IN labels(a) WHERE label IN {OWN_LABELS})
+                AND NOT EXISTS {{ (a)--() }}
+            DELETE a"""
+        self.batches("Deleting users", delete, a=nodes)
 
 
 def _parameters(columns: dict[str, Any], rows: slice) -> dict[str, list[Any]]:

@@ -7,7 +7,7 @@ import psutil
 
 from fofgraph.stores.neo4j.server.layout import DATABASE, Layout
 
-type Meta = Mapping[str, str | int | bool]
+type Meta = Mapping[str, str | int | bool | list[str]]
 
 
 def discard_abandoned(layout: Layout) -> None:
