@@ -10,17 +10,16 @@ lazy from testcontainers.community.postgres import PostgresContainer
 
 from benchmarks import postgres
 from tests.support.environment import unavailable
-lazy from tests.support.neo4j import _docker_answers
 
 IMAGE = "postgres:18"
 
 
-def running_postgres():
-    """In a container where a Docker engine answers, and otherwise from the installed programs."""
-    if _docker_answers():
+def running_postgres(docker=False):
+    """In a container, or from the installed programs."""
+    if docker:
         return _container()
     if not (shutil.which("pg_config") and Path(postgres.program("initdb")).exists()):
-        unavailable("PostgreSQL is missing: install it, or start Docker.")
+        unavailable("PostgreSQL is missing: install it, or pass --docker.")
     return postgres.running_postgres(fsync="off")
 
 

@@ -9,9 +9,11 @@ from typing import Any
 import polars as pl
 
 from fofgraph.readers.databases.database import MEND_THE_QUERY, Database, Table, distinct, quoted, subquery
+from fofgraph.readers.databases.urls import shown
 
 _BATCH_ROWS = 2**16
 _WAIT_FOR_WRITER = 30  # seconds
+_CHECK_THE_FILE = "give a postgresql:// URL, or a SQLite file that no writer keeps locked"
 
 
 class Sqlite(Database):
@@ -58,13 +60,13 @@ class Sqlite(Database):
             yield
         except sqlite3.Error as error:
             in_query = getattr(error, "sqlite_errorname", "SQLITE_ERROR") == "SQLITE_ERROR"
-            way_out = MEND_THE_QUERY if in_query else "check the file, and that no writer keeps it locked"
+            way_out = MEND_THE_QUERY if in_query else _CHECK_THE_FILE
             raise self.unreadable(what, str(error), way_out) from None
 
 
 @contextmanager
 def open_sqlite(path: str) -> Iterator[Database]:
-    database = Sqlite(path)
+    database = Sqlite(shown(path))
     with database.explaining("the tables"):
         uri = f"{Path(path).absolute().as_uri()}?mode=ro"
         database.connection = sqlite3.connect(uri, uri=True, timeout=_WAIT_FOR_WRITER, autocommit=False)

@@ -3,7 +3,7 @@
 from fofgraph.base.text import cited
 from fofgraph.errors import InputError, Option
 from fofgraph.readers.databases.database import Database, Table
-from fofgraph.readers.names import named_pairs, twin_pair
+from fofgraph.readers.detect.names import named_pairs, twin_pair
 from fofgraph.readers.options import Reading
 
 _MOST_LISTED = 12
