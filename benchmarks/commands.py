@@ -4,15 +4,19 @@ A command is a whole process, with its peak memory; Neo4j's own memory is not in
 an open store, and its memory is the most that it adds to the process, as Linux counts it. What can be repeated
 runs twice and the quicker run counts, but for whatever takes over 3 seconds.
 
-Learning reads the same cache whatever the store, and sees no ids, so it runs on the snapshot with numeric ids.
-Name a store, `snapshot` or `neo4j`, and then perhaps graphs, to run only those.
+Each graph is first measured bare, and then with a generated profile for every user. Learning reads the same
+cache whatever the store, and sees no ids, so it runs on the snapshot with numeric ids.
 """
 
+import argparse
+import json
 import re
-import sys
 from pathlib import Path
 
+import polars as pl
+
 import fofgraph
+from benchmarks.generator import profiles
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
 from benchmarks.textbook import scratch_home
@@ -24,6 +28,7 @@ GRAPHS = {
     "400,000": lambda: synthetic(400_000, UNTUNED_SEED),
     "400,000, text ids": lambda: synthetic(400_000, UNTUNED_SEED, text_ids=True),
 }
+STORES = ("snapshot", "neo4j")
 FOR_SLOW_JOBS = ("Twitter", "40,000", "400,000")
 
 
@@ -104,6 +109,31 @@ def editing(bench, store, users):
     bench.command("stats", note=", after an edit", again=False)
 
 
+def applying(bench, store, users, count=10_000):
+    def events(action):
+        pairs = ((f"new-{i // 10}", users[i * 7919 % len(users)]) for i in range(count))
+        return [{"action": action, "kind": "follow", "source": a, "target": b} for a, b in pairs]
+
+    file = bench.home / "events.jsonl"
+    file.write_text("".join(f"{json.dumps(event)}\n" for event in events("add")))
+    bench.command("apply", file, note=f", {count:,} events", again=False)
+    bench.function("apply", store, events("remove"), note=f", {count:,} events", again=False)
+
+
+def with_profiles(bench, store, path, users):
+    file, out, user = bench.home / "profiles.csv", bench.home / "out.parquet", users[len(users) // 2]
+    profiles(pl.Series(users), UNTUNED_SEED).write_csv(file)
+    bench.command("load --users", file, path, "--replace", again=False)
+    bench.command("add avoid", user, "1.example", again=False)
+    fofgraph.apply(store, [{"action": "add", "kind": "profile", "source": user, "profile": {"posts": 1}}])
+    for note, filters in (("", {}), (", two filters", {"where": "posts > 10", "same": "language"})):
+        flags = [part for name, value in filters.items() for part in (f"--{name}", value)]
+        bench.command("suggest", user, *flags, note=f", with names{note}")
+        bench.function("suggest", store, user, **filters, note=f", with names{note}")
+        bench.command("suggest-all", "-o", out, *flags, note=f", with names{note}")
+    bench.command("suggest --follows", ",".join(users[1:4]))
+
+
 def serving(bench, store, users):
     bench.command("db status")
     bench.function("server_status", store)
@@ -115,7 +145,7 @@ def serving(bench, store, users):
     bench.command("db start", again=False)
 
 
-def measure(graph, kind):
+def measure(graph, kind, slow):
     path = GRAPHS[graph]()
     with scratch_home() as (home, _):
         bench = Bench(home)
@@ -125,10 +155,12 @@ def measure(graph, kind):
             asking(bench, store, users)
             whole_graph(bench, store, path)
             editing(bench, store, users)
-            if graph in FOR_SLOW_JOBS and kind == "snapshot":
+            if slow and graph in FOR_SLOW_JOBS and kind == "snapshot":
                 learning(bench, store, users)
-            if graph in FOR_SLOW_JOBS and kind == "neo4j":
+            if slow and graph in FOR_SLOW_JOBS and kind == "neo4j":
                 bench.command("suggest-all --write-back", again=False)
+            applying(bench, store, users)
+            with_profiles(bench, store, path, users)
             if kind == "neo4j":
                 serving(bench, store, users)
     return bench.found
@@ -153,6 +185,11 @@ def rows(results):
 
 
 if __name__ == "__main__":
-    for kind in sys.argv[1:2] or ("snapshot", "neo4j"):
-        results = {graph: measure(graph, kind) for graph in sys.argv[2:] or GRAPHS}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--stores", nargs="+", choices=STORES, default=STORES)
+    parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
+    parser.add_argument("--slow", action="store_true", help="also time learning and writing back")
+    options = parser.parse_args()
+    for kind in options.stores:
+        results = {graph: measure(graph, kind, options.slow) for graph in options.graphs}
         print_table((kind, *results, "at 10x"), rows(results))

@@ -43,6 +43,17 @@ def follows(users: int, seed: int) -> pl.DataFrame:
     return table[random.permutation(len(table))]
 
 
+def profiles(ids: pl.Series, seed: int) -> pl.DataFrame:
+    """A name, one of 100 servers, one of five languages and a number of posts for each id."""
+    random, users = np.random.default_rng(seed), len(ids)
+    return pl.DataFrame({"id": ids}).with_columns(
+        name="User " + pl.col("id"),
+        group=pl.Series(by_popularity(random, 100, users, 1 / 2)).cast(pl.String) + ".example",
+        language=pl.Series(["en", "de", "ja", "fr", "es"]).gather(by_popularity(random, 5, users, 1 / 2)),
+        posts=pl.Series(random.geometric(1 / 50, users)),
+    )
+
+
 def write(users: int, seed: int, out: Path, text_ids: bool = False) -> None:
     table = follows(users, seed)
     if text_ids:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fofgraph.api.explaining import explain
 from fofgraph.api.suggesting import suggest
-from fofgraph.errors import Command, Option, StoreError, UsageError
+from fofgraph.errors import Command, Message, Option, StoreError, UsageError, Wording, in_python, worded
 from fofgraph.graph.ranking import Ranking
 from fofgraph.recommender.names import Name
 from fofgraph.stores.neo4j.schema import query_text
@@ -69,6 +69,7 @@ def browser_query(
     *,
     query: str | None = None,
     top: int | None = None,
+    wording: Wording = in_python,
 ) -> BrowserQuery:
     """One of the queries in `cypher/`, filled in, with a link that opens it in Neo4j Browser.
 
@@ -91,7 +92,7 @@ def browser_query(
     values |= {role: _stored_id(store, name) for role, name in zip(roles, names, strict=True)}
     cypher, note = filled_query(query, values), None
     if not (rows := store.database.query(query_text(query), **values)):
-        note = _reason(store, query, values)
+        note = worded(_reason(store, query, values), wording)
         cypher = reason_query(note)
     elif query in _SETS and (total := rows[0][-1]) > len(rows):
         note = f"These are the first {len(rows):,} of {total:,} {_SETS[query]}."
@@ -103,12 +104,13 @@ def browser_query(
     return BrowserQuery(cypher, browser_link(str(server.status().browser_url), credentials, cypher), note)
 
 
-def _reason(store: Store, query: str, values: Values) -> str:
+def _reason(store: Store, query: str, values: Values) -> Message:
     if query in _NO_ROWS:
         return _NO_ROWS[query].format_map(values)
     if query == "why":
         return explain(store, values["user"], values["candidate"], exact=True).summary
-    return str(suggest(store, values["user"], top=1, exact=True).reason)
+    found = suggest(store, values["user"], top=1, exact=True)
+    return found.answer.reason(found.request) or "The graph has just changed; ask again."
 
 
 def _own_server(store: Store) -> OwnServer:

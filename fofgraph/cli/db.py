@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 
 from fofgraph.cli.options import EnvFile, ReportFormat, examples, text_option
 from fofgraph.cli.progress import TerminalProgress
-from fofgraph.cli.terminal import say, write_lines
+from fofgraph.cli.terminal import as_typed, say, write_lines
 from fofgraph.stores.neo4j.schema import query_names
 from fofgraph.stores.opening import open_store
 lazy from fofgraph.api.server import browser_query, is_own_server, server_status, start_server, stop_server
@@ -61,7 +61,7 @@ def browser(
 ) -> None:
     """Open Neo4j Browser on an overview, one user's suggestions, or why OTHER is suggested."""
     with open_store(env_file=env_file, progress=TerminalProgress()) as store:
-        filled = browser_query(store, user, other, query=query, top=top)
+        filled = browser_query(store, user, other, query=query, top=top, wording=as_typed)
         if filled.note:
             say(filled.note)
         if filled.link is None:
