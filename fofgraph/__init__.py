@@ -21,6 +21,7 @@ lazy from fofgraph.api.sources import read
 lazy from fofgraph.api.spark import suggest_all_on_spark
 lazy from fofgraph.api.statistics import stats
 lazy from fofgraph.api.suggesting import suggest
+lazy from fofgraph.api.syncing import preset_queries, sync
 lazy from fofgraph.base.progress import Progress
 lazy from fofgraph.graph.events import Event
 lazy from fofgraph.graph.ranking import Suggestion
@@ -52,6 +53,7 @@ __all__ = [
     "export",
     "load",
     "open_store",
+    "preset_queries",
     "read",
     "remove",
     "server_status",
@@ -62,5 +64,6 @@ __all__ = [
     "suggest_all",
     "suggest_all_on_spark",
     "suggest_page",
+    "sync",
     "train",
 ]

@@ -1,7 +1,6 @@
 """Edits. Whatever form they come in, they reach the store as batches of events."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import batched, count
@@ -21,7 +20,6 @@ from fofgraph.recommender.names import Name, as_id
 from fofgraph.stores.store import Store
 lazy from fofgraph.api.streams import event_batches
 lazy from fofgraph.readers import read_kind
-lazy from fofgraph.readers.layout import RUINED_ID
 
 BATCH_SIZE = 10_000
 MAX_BATCH_SIZE = 1_000_000
@@ -145,12 +143,7 @@ def _edit(
 
 
 def _named(store: Store, action: Action, kind: Kind, names: tuple[Name, ...], exact: bool) -> Event:
-    users = []
-    for name in map(as_id, names[: 1 + (kind in PAIR_KINDS)]):
-        if (user := store.match(name, exact)) is None and re.match(RUINED_ID, name):
-            message = f"The id {name} has been ruined by a spreadsheet or a float; give it in full."
-            raise InputError(message, code="ruined_id", user=name)
-        users.append(user or name)
+    users = [store.match(name, exact) or name for name in map(as_id, names[: 1 + (kind in PAIR_KINDS)])]
     if len(users) == 2 and users[0].lower() == users[1].lower():
         fold_case = store.settings().fold_case
         if as_stored(users[0], fold_case) == as_stored(users[1], fold_case):

@@ -7,9 +7,11 @@ import signal
 import sys
 
 lazy from fofgraph.cli.app import run
+lazy from fofgraph.cli.passwords import move_password_to_environment
 
 
 def main() -> None:
+    move_password_to_environment()
     # An exception, unlike the default, lets drafts be deleted and child processes be ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Importing Numba or NetworkX makes many objects and no garbage; searching it costs a third of a short run.

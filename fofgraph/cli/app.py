@@ -21,6 +21,8 @@ _COMMANDS = {
     "add": "editing",
     "remove": "editing",
     "apply": "editing",
+    "serve": "serving",
+    "sync": "syncing",
     "stats": "statistics",
     "export": "loading",
     "evaluate": "learning",

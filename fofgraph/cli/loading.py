@@ -11,7 +11,7 @@ from fofgraph.cli.options import EnvFile, Out
 from fofgraph.cli.progress import TerminalProgress
 from fofgraph.cli.reading import ReadingOptions
 from fofgraph.cli.sources import SourceOptions
-from fofgraph.cli.terminal import destination, say, table_lines, write_lines
+from fofgraph.cli.terminal import as_typed, destination, say, table_lines, write_lines
 from fofgraph.output.destination import DATA_FORMATS, choose_format
 from fofgraph.stores.opening import open_store
 
@@ -31,10 +31,12 @@ def load(
     with open_store(neo4j=neo4j, env_file=env_file, progress=progress) as store:
         dataset = readers.read(files, reading.chosen(), progress)
         if dry_run:
-            write_lines([*dataset.summary(), "", *table_lines(("follower", "follows"), dataset.sample)])
+            write_lines(
+                [*dataset.summary(as_typed), "", *table_lines(("follower", "follows"), dataset.sample)]
+            )
             return
         loaded = api.load(store, dataset, replace=replace, force=reading.force)
-    for sentence in dataset.summary():
+    for sentence in dataset.summary(as_typed):
         say(sentence)
     if loaded.dropped:
         say(f"Dropped {counted(loaded.dropped, 'row')} that named an erased user.")

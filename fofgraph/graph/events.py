@@ -1,6 +1,7 @@
 """An edit as it arrives, and what makes one valid."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any, Literal, NamedTuple
@@ -8,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from fofgraph.errors import InputError
-from fofgraph.graph.graph import KINDS, TARGET_KINDS, Kind
-from fofgraph.graph.ids import MAX_ID_BYTES, PADDING
+from fofgraph.graph.graph import KINDS, PAIR_KINDS, TARGET_KINDS, Kind
+from fofgraph.graph.ids import MAX_ID_BYTES, PADDING, RUINED_ID
 from fofgraph.graph.profiles import as_cell
 from fofgraph.graph.values import GROUP, MAX_COLUMNS, Value, as_date, checked_column, plain, profile_value
 
@@ -37,6 +38,7 @@ class Event(NamedTuple):
 
 
 _FIELDS = frozenset(Event._fields)
+_is_ruined = re.compile(RUINED_ID).match
 
 
 class _BadField(Exception):
@@ -85,10 +87,11 @@ def _checked(given: Any) -> Event:
         target = str(profile_value(GROUP, target) or target) if kind == "avoid" else target
     elif target not in (None, ""):
         raise _BadField("target", f"the kind {kind} takes none")
-    if time is not None:
-        time = _time(time)
-    if profile is not None or kind == "profile":
-        profile = _profile(action, kind, profile)
+    if action == "add" and (ruined := _is_ruined(source) or (kind in PAIR_KINDS and _is_ruined(target))):
+        cause = f"the id {ruined[0]} has been ruined by a spreadsheet or a float; give it in full"
+        raise _BadField("source" if ruined.string is source else "target", cause)
+    time = None if time is None else _time(time)
+    profile = _profile(action, kind, profile) if profile is not None or kind == "profile" else None
     return tuple.__new__(Event, (action, kind, source, target or None, time, profile))
 
 
@@ -109,6 +112,8 @@ def _keyword(field: str, given: Any, choices: tuple[str, ...]) -> Any:
 
 
 def _id(field: str, given: Any) -> str:
+    if type(given) is str and given.isascii() and len(given) <= MAX_ID_BYTES and given.strip():  # as most are
+        return given
     if not isinstance(given, str):
         if not isinstance(given, int | np.integer) or isinstance(given, bool):
             raise _BadField(
@@ -116,7 +121,7 @@ def _id(field: str, given: Any) -> str:
             )
         given = str(given)
     try:
-        size = len(given) if given.isascii() else len(given.encode())
+        size = len(given.encode())
     except UnicodeError:
         raise _BadField(field, "it is not valid Unicode text") from None
     if size > MAX_ID_BYTES or not given.strip(PADDING):

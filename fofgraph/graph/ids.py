@@ -11,7 +11,7 @@ from xxhash import xxh32_intdigest
 lazy import polars as pl
 lazy import pyarrow as pa
 
-from fofgraph.graph.links import Links
+from fofgraph.graph.links import Links, Numbers, pack, runs
 
 WHOLE_NUMBER = "0|[1-9][0-9]*"
 MAX_ID_BYTES = 4096  # Neo4j cannot index a value of about twice this
@@ -23,9 +23,17 @@ PADDING = (
     " \t\n\v\f\r\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
+SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|REF!|VALUE!|NUM!|DIV/0!)"
+# What a spreadsheet or a float leaves of an id: 9.06E+17, a rounded 906000000000000000.0, #NAME?, a date.
+RUINED_ID = (
+    r"^(?:[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+|[0-9]{16,}\.0+"
+    rf"|{SPREADSHEET_ERROR}|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} 00:00:00)$"
+)
 
 _AFTER_EVERY_NUMBER = 2**62
 _SEARCHES_BEFORE_INDEXING = 64  # a command that asks once should not pay for an index
+_FOUND_ONE_BY_ONE = 48
+_COMPARED_AT_ONCE = 2**15
 
 
 def normal_id(text: str) -> str:
@@ -65,8 +73,13 @@ class Ids:
 
     @classmethod
     def of(cls, users: Iterable[str]) -> Ids:
-        encoded = [user.encode() for user in sorted(dict.fromkeys(users), key=id_order)]
-        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+        return cls.as_given(sorted(dict.fromkeys(users), key=id_order))
+
+    @classmethod
+    def as_given(cls, users: Iterable[str]) -> Ids:
+        """Unsorted, so fit only to be passed to `find_all`."""
+        encoded = list(map(str.encode, users))
+        offsets = np.array([0, *map(len, encoded)], np.int64).cumsum()
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
     @classmethod
@@ -110,11 +123,17 @@ class Ids:
         return self.known_hashes
 
     @cached_property
-    def _index(self) -> tuple[int, memoryview, memoryview]:
-        """The numbers, in buckets by the low bits of their hash."""
+    def _buckets(self) -> tuple[int, Links]:
+        """A mask, and the numbers by those bits of their hash."""
         mask = 2 ** len(self).bit_length() - 1
-        buckets = Links.from_pairs(self.hashes() & np.uint32(mask), np.arange(len(self)), mask + 1)
-        return mask, buckets.offsets.astype(np.int32).data, buckets.targets.data
+        buckets = self.hashes() & np.uint32(mask)
+        offsets = np.r_[0, np.bincount(buckets, minlength=mask + 1)].cumsum()
+        return mask, Links(offsets, np.sort(pack(buckets, np.arange(len(self)))).astype(np.int32))
+
+    @cached_property
+    def _index(self) -> tuple[int, memoryview, memoryview]:
+        mask, buckets = self._buckets
+        return mask, buckets.offsets.data, buckets.targets.data
 
     def index(self) -> None:
         """Makes every later `find` quick."""
@@ -148,12 +167,29 @@ class Ids:
         return [n for n in self._bucket(key.encode(errors="surrogatepass")) if caseless(self[n]) == key]
 
     def find_all(self, others: Ids) -> NDArray[np.int32]:
-        """The number here of each of `others`, or -1."""
+        """The number here of each of `others`, which may be in any order, or -1."""
         if self.same_as(others):
             return np.arange(len(self), dtype=np.int32)
-        few = len(others) * 8 < len(self)  # about where searching beats a dictionary of everyone
-        find = self.find if few else dict(zip(self, range(len(self)), strict=True)).get
-        return np.array([-1 if number is None else number for number in map(find, others)], np.int32)
+        if len(others) < _FOUND_ONE_BY_ONE:
+            return np.array([-1 if number is None else number for number in map(self.find, others)], np.int32)
+        found, hashes, (mask, buckets) = np.full(len(others), -1, np.int32), others.hashes(), self._buckets
+        for first in range(0, len(others), _COMPARED_AT_ONCE):
+            counts, mine = buckets.rows(hashes[first : first + _COMPARED_AT_ONCE].astype(np.int64) & mask)
+            theirs = np.arange(first, first + len(counts)).repeat(counts)
+            alike = self.hashes()[mine] == hashes[theirs]
+            mine, theirs = mine[alike], theirs[alike]
+            equal = self._equal(mine, others, theirs)
+            found[theirs[equal]] = mine[equal]
+        return found
+
+    def _equal(self, mine: Numbers, others: Ids, theirs: Numbers) -> NDArray[np.bool_]:
+        starts, their_starts = self.offsets[mine], others.offsets[theirs]
+        lengths = self.offsets[mine + 1] - starts
+        equal: NDArray[np.bool_] = lengths == others.offsets[theirs + 1] - their_starts
+        lengths *= equal
+        differing = self.text[runs(starts, lengths)] != others.text[runs(their_starts, lengths)]
+        equal[lengths.cumsum().searchsorted(differing.nonzero()[0], "right")] = False
+        return equal
 
     def select(self, keep: NDArray[np.bool_]) -> Ids:
         if keep.all():

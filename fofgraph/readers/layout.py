@@ -17,12 +17,6 @@ type Rows = list[list[str]]
 
 SAMPLE_ROWS = 1000
 EXPORT_HEADER = ("kind", "source", "target", "time")
-SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|REF!|VALUE!|NUM!|DIV/0!)"
-# What a spreadsheet or a float leaves of an id: 9.06E+17, a rounded 906000000000000000.0, #NAME?, a date.
-RUINED_ID = (
-    r"^(?:[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+|[0-9]{16,}\.0+"
-    rf"|{SPREADSHEET_ERROR}|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} 00:00:00)$"
-)
 
 
 def column(rows: Rows, place: int) -> list[str]:

@@ -1,6 +1,7 @@
 """The owner of a graph, of what is derived from it, and of the model. Every interface asks it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.engines.popular import without
-from fofgraph.errors import Command, Option, UsageError
+from fofgraph.errors import Command, FofgraphError, Option, UsageError
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.explanation import Explanation
 from fofgraph.graph.graph import Graph
@@ -58,6 +59,8 @@ class Recommender:
             rules = self._derived.rules()
             self._derived.popularity()
             self._derived.suggester.suggest(rules.newcomer([]), rules, Ranking(), None)
+            with suppress(FofgraphError):  # most homes have no model
+                self._derived.learned(self.models.get(None)).prepare()
 
     def match(self, name: Name, exact: bool = False, progress: Progress = SILENT) -> str | None:
         """The id of the user whom a typed name means, or None."""

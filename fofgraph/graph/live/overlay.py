@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,12 @@ class LiveIds:
         if (number := self._numbers.get(user)) is None:
             number = self.base.find(user)
         return None if number in self.gone else number
+
+    def find_known(self, users: Sequence[str]) -> dict[str, int]:
+        """The numbers of those who are users."""
+        found = dict(zip(users, self.base.find_all(Ids.as_given(users)).tolist(), strict=True))
+        found.update((user, self._numbers[user]) for user in found.keys() & self._numbers.keys())
+        return {user: number for user, number in found.items() if number >= 0 and number not in self.gone}
 
     def spellings(self, user: str) -> list[int]:
         numbers = self.base.spellings(user) + self._spellings.get(caseless(user), [])
@@ -136,6 +142,12 @@ class LiveLinks:
         row = self.of(source).data
         place = bisect_left(row, target)
         return place < len(row) and row[place] == target
+
+    def has_all(self, sources: Numbers, targets: Numbers) -> NDArray[np.bool_]:
+        users = np.unique(sources)
+        lengths, held = self.rows(users)
+        keys, wanted = np.append(pack(users.repeat(lengths), held), -1), pack(sources, targets)
+        return np.asarray(keys[keys[:-1].searchsorted(wanted)] == wanted)
 
     def rows(self, users: Numbers) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """How many links each of these users has, and all their targets."""

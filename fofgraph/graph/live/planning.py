@@ -1,6 +1,7 @@
 """Works out what batches of events would change in a live graph."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,10 @@ from fofgraph.graph.live.delta import CHANGE, KIND_CODES, Delta, sync_mark
 from fofgraph.graph.live.erasing import Key, remove_users
 from fofgraph.graph.profiles import check_width
 from fofgraph.graph.values import Value
+
+type _Row = tuple[int, bool, int, Any, int]  # as in CHANGE
+
+_LOOKED_UP_TOGETHER = 64  # events
 
 
 class Outcome(NamedTuple):
@@ -31,7 +36,9 @@ def plan(
 
     A sync marks the exclusions that it brings, and lifts only those. Any other `add` takes the mark away.
     """
-    planner = _Planner(live, by_sync, live.now() if now is None else now)
+    planner, batches = _Planner(live, by_sync, live.now() if now is None else now), list(batches)
+    if len(events := [event for batch in batches for event in batch]) >= _LOOKED_UP_TOGETHER:
+        planner.look_up(events)
     outcomes = [planner.run(batch) for batch in batches]
     return planner.finish(), outcomes
 
@@ -55,24 +62,40 @@ class _Planner:
         self.live, self.by_sync, self.now, self.delta = live, by_sync, now, Delta()
         # The state after the events so far, wherever it may differ from the graph's.
         self.present: dict[Key, bool] = {}
-        self.newcomers: dict[str, int] = {}
+        self.numbers: dict[str, int] = {}  # of newcomers, and of users who were looked up
         self.profiles: dict[int, dict[str, Value | None]] = {}
         self.erased: dict[str, bool] = {}
         self.synced: dict[int, bool] = {}
         self.gone: set[int] = set()
-        self.rows: list[tuple[int, bool, int, Any, int]] = []
+        self.rows: list[_Row] = []
+
+    def look_up(self, events: list[Event]) -> None:
+        """Reads in one go what the events would ask one by one, which is mostly waiting for memory."""
+        named = {event.source for event in events} | {event.target or event.source for event in events}
+        numbers = self.numbers = self.live.ids.find_known(list(named))
+        ends = [
+            (numbers.get(e.source, -1), numbers.get(e.target or "", -1)) for e in events if e.kind == "follow"
+        ]
+        pairs = np.fromiter(chain.from_iterable(ends), np.int32).reshape(-1, 2)
+        pairs = pairs[(pairs >= 0).all(axis=1)]
+        sources, targets = (np.r_[pairs, pairs[:, ::-1]] if self.live.undirected else pairs).T
+        keys = zip(repeat("follow"), sources.tolist(), targets.tolist(), strict=False)
+        self.present.update(zip(keys, self.live.follows.has_all(sources, targets).tolist(), strict=True))  # type: ignore[arg-type]
 
     def run(self, batch: Sequence[Event]) -> Outcome:
-        self.flips: dict[Key, list[tuple[bool, int]]] = {}
+        self.flips: dict[Key, list[_Row]] = {}
         self.earlier_profiles: dict[int, dict[str, Value | None]] = {}
         self.unknown: dict[str, None] = {}
         self.changed = self.dropped = 0
         for event in batch:
             self._event(event)
-        for (kind, source, target), flips in self.flips.items():
-            self.rows += [(KIND_CODES[kind], added, source, target, time) for added, time in flips]
-            mirrored = self.live.undirected and kind == "follow" and source > target
-            self.changed += len(flips) % 2 and not (mirrored and self.flips.get((kind, target, source)))
+        self.rows += chain.from_iterable(self.flips.values())
+        changed = [key for key, flips in self.flips.items() if len(flips) % 2]
+        if self.live.undirected:
+            changed = list(
+                {(kind, *sorted(ends)) if kind == "follow" else (kind, *ends) for kind, *ends in changed}
+            )  # type: ignore[misc]
+        self.changed += len(changed)
         for user, earlier in self.earlier_profiles.items():
             values = [
                 (user, name, v) for name, v in self.profiles[user].items() if _differ(v, earlier.get(name))
@@ -108,9 +131,11 @@ class _Planner:
                 self._set((kind, other, one), adding, time)
 
     def _find(self, user: str) -> int | None:
+        if (number := self.numbers.get(user)) is not None and number not in self.gone:
+            return number
         number = stored_number(self.live, user)
         if number is None or number in self.gone:
-            number = self.newcomers.get(as_stored(user, self.live.fold_case))
+            number = self.numbers.get(as_stored(user, self.live.fold_case))
         return None if number in self.gone else number
 
     def _id(self, number: int) -> str:
@@ -132,7 +157,7 @@ class _Planner:
         for user in dict.fromkeys(missing):
             self.unknown[user] = None
             if adding:
-                self.newcomers[user] = self.live.users + len(self.delta.newcomers)
+                self.numbers[user] = self.live.users + len(self.delta.newcomers)
                 self.delta.newcomers.append((user, self.live.base.ids.place(user)))
         return adding
 
@@ -174,7 +199,7 @@ class _Planner:
         if flips and (time is None or not present):
             flips.pop()  # so that a follow which is removed and added again keeps its time
         else:
-            flips.append((present, self.now if time is None else time))
+            flips.append((KIND_CODES[key[0]], present, key[1], key[2], self.now if time is None else time))
 
     def _mark(self, kind: Kind, source: int, target: Any) -> int:
         other = self._id(target) if kind in PAIR_KINDS else target if kind == "avoid" else None

@@ -3,8 +3,8 @@
 import polars as pl
 
 from fofgraph.base.text import FORMULA_START, HANDLE_OR_NUMBER, cited
-from fofgraph.graph.ids import MAX_ID_BYTES, PADDING
-from fofgraph.readers.layout import RUINED_ID, Layout
+from fofgraph.graph.ids import MAX_ID_BYTES, PADDING, RUINED_ID
+from fofgraph.readers.layout import Layout
 from fofgraph.readers.request import NAME_THE_COLUMNS, Request
 
 # An id with a line break and a separator in it is rows that a stray quote has swallowed.

@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 
 from fofgraph.errors import Option
+from fofgraph.graph.ids import SPREADSHEET_ERROR
 from fofgraph.readers.detect.cells import ANY_COMMENT, PLAIN_COMMENT, WHITESPACE
 from fofgraph.readers.detect.head import Head, Sample
 from fofgraph.readers.detect.lists import led_lists, lists_in
 from fofgraph.readers.detect.separators import lead_of
 from fofgraph.readers.detect.shape import usual_width
 from fofgraph.readers.detect.words import is_number
-from fofgraph.readers.layout import EXPORT_HEADER, SPREADSHEET_ERROR, TextLayout, column
+from fofgraph.readers.layout import EXPORT_HEADER, TextLayout, column
 from fofgraph.readers.request import Request
 
 KONECT = r"% *(a?sym|bip)\b"  # the first line of one of its files

@@ -9,10 +9,10 @@ import polars as pl
 
 from fofgraph.base.text import cited
 from fofgraph.errors import Option
-from fofgraph.graph.ids import PADDING
+from fofgraph.graph.ids import PADDING, SPREADSHEET_ERROR
 from fofgraph.readers.detect.cells import ANY_COMMENT, TEXT, WHITESPACE, is_blank, rows_of, split, unquoted
 from fofgraph.readers.detect.text import ATTRIBUTES, KONECT, LATE_LIST, TRAILING_COMMENT, text_layout
-from fofgraph.readers.layout import EXPORT_HEADER, SPREADSHEET_ERROR, Table, TextLayout
+from fofgraph.readers.layout import EXPORT_HEADER, Table, TextLayout
 from fofgraph.readers.options import SEPARATORS
 from fofgraph.readers.request import AS_EDGES, AS_LISTS, Request
 from fofgraph.readers.source import Source
