@@ -1,6 +1,7 @@
 """Imports run one way, and a command imports only the libraries that it needs."""
 
 import ast
+import re
 import subprocess
 import sys
 
@@ -53,6 +54,32 @@ def test_engines_keep_apart_but_for_calling_the_kernel():
 def test_the_reference_takes_only_data_types_from_the_rest():
     taken = {b[-1] for a, b in OWN if "mapreduce" in a and "mapreduce" not in b}
     assert taken == {"Graph", "Links", "Ranking", "Suggestion"}
+
+
+def test_only_the_service_knows_http():
+    assert {module[1] for module, name in IMPORTS if name[0] in ("granian", "prometheus_client")} == {
+        "service"
+    }
+
+
+def test_only_the_command_line_spells_flags():
+    """Elsewhere a message holds an `Option`, which each interface words its own way."""
+    spelled = []
+    for file in (ROOT / "fofgraph").glob("*/**/*.py"):
+        if "cli" not in file.parts and file.parent.name != "server":  # which passes flags to Java
+            for node in ast.walk(ast.parse(file.read_text())):
+                if isinstance(node, ast.Raise):
+                    typed = [
+                        call
+                        for call in ast.walk(node)
+                        if isinstance(call, ast.Call) and ast.unparse(call.func) == "Command"
+                    ]
+                    texts = {each for each in ast.walk(node) if isinstance(each, ast.Constant)}
+                    texts -= {each for call in typed for each in ast.walk(call)}
+                    spelled += [
+                        (file.name, each.value) for each in texts if re.search(r" --[a-z]", str(each.value))
+                    ]
+    assert spelled == []
 
 
 def test_only_the_command_line_knows_typer_and_rich():

@@ -5,7 +5,9 @@ import json
 import polars as pl
 import pytest
 
-from fofgraph.api import suggesting
+import fofgraph
+from fofgraph import recommender
+from fofgraph.recommender.request import Request
 from tests.support.cli import SAMPLE, finish, start
 from tests.support.environment import public_file
 
@@ -26,8 +28,8 @@ def test_load_says_what_it_read_dropped_and_where_it_went(cli, tmp_path, home):
 
 
 def test_load_takes_stdin():
-    process = start("load", "-", stdin=SAMPLE.open())
-    assert finish(process).code == 0
+    with SAMPLE.open() as file:
+        assert finish(start("load", "-", stdin=file)).code == 0
     assert finish(start("suggest", "ana", "--top", "1", "--format", "csv")).out.endswith('4,"ben,cara,dev"\n')
 
 
@@ -127,12 +129,34 @@ def test_the_input_is_never_the_output(cli, tmp_path):
     assert file.read_text() == SAMPLE.read_text()
 
 
-def test_a_large_neighbourhood_goes_to_the_kernel(monkeypatch):
-    graph = suggesting.graph_from(SAMPLE)
-    monkeypatch.setattr(suggesting, "NETWORKX_PATHS", 20)
-    assert [suggesting.one_shot_engine(graph, user, 1) for user in ("ana", "zoe")] == ["sparse", "networkx"]
-    monkeypatch.setattr(suggesting, "NETWORKX_PATHS", 50)
-    assert [suggesting.one_shot_engine(graph, "ana", top) for top in (None, 1)] == ["sparse", "networkx"]
+def test_no_input_and_no_file_of_the_store_is_ever_the_output(cli, loaded, home, tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    (file := folder / "f.csv").write_text(SAMPLE.read_text())
+    (own := tmp_path / "mine.csv").write_text("Account address\nb@x.example\n")
+    cli.error("suggest-all", "--from", folder, "-o", file, code=2)
+    cli.error("export", "--from", file, "--from", f"a@x.example={own}", "-o", own, code=2)
+    cli.error("export", "--format", "csv", "-o", home / "graph.snapshot", code=2)
+    cli.error("suggest", "ana", "--html", next(home.glob("*.log")), code=2)
+    with pytest.raises(fofgraph.UsageError), fofgraph.open_store() as store:
+        fofgraph.export(store, home / "graph.snapshot", "csv")
+    assert (file.read_text(), own.read_text()) == (SAMPLE.read_text(), "Account address\nb@x.example\n")
+    assert cli.candidates("ana") == ANA
+
+
+@pytest.mark.parametrize(
+    ("paths", "user", "top", "engine"),
+    [
+        (20, "ana", 1, "sparse"),
+        (20, "zoe", 1, "networkx"),
+        (50, "ana", None, "sparse"),
+        (50, "ana", 1, "networkx"),
+    ],
+)
+def test_a_large_neighbourhood_goes_to_the_kernel(monkeypatch, paths, user, top, engine):
+    monkeypatch.setattr(recommender, "NETWORKX_PATHS", paths)
+    owner = fofgraph.read(SAMPLE).recommender
+    assert owner.suggest(user, Request.of(top=top, once=True)).rows
+    assert ("suggester" in vars(owner._derived)) == (engine == "sparse")
 
 
 def test_filling_obeys_exclusions_and_says_so(cli, loaded):
@@ -177,7 +201,8 @@ def test_a_reader_that_stops_early_is_no_failure():
     process = start("suggest-all", "--from", public_file("wiki-Vote.txt"), "--top", "all")
     assert process.stdout.readline() == "user,rank,candidate,score,mutuals\n"
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == ("", 0)
+    with process:
+        assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
 def test_stats(cli, loaded):

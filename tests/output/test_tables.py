@@ -15,15 +15,24 @@ from hypothesis import strategies as st
 
 from fofgraph.base.text import spreadsheet_safe
 from fofgraph.errors import OutputError
+from fofgraph.graph.graph import Graph
+from fofgraph.graph.ids import Ids
 from fofgraph.graph.ranking import Ranked
 from fofgraph.output import tables
-from fofgraph.output.tables import suggestion_frame, write_frames, write_lists
+from fofgraph.output.tables import suggestion_frames, write_frames, write_lists
 
 IDS = pl.Series(["7", "007", "NA", 'q"', "Zoë"])
 MUTUALS = np.array([3, 1, 2], np.int32)
 BLOCK = Ranked(1, np.array([0, 2, 2, 3]), np.array([4, 0, 2], np.int32), MUTUALS / 2, MUTUALS)
 NOTHING = Ranked(4, np.array([0, 0]), MUTUALS[:0], np.empty(0), MUTUALS[:0])
-FRAME = suggestion_frame(IDS, BLOCK)
+GRAPH = Graph.of(Ids.as_given(IDS), {}, {})
+
+
+def frame_of(block):
+    return next(suggestion_frames(GRAPH, [block]))
+
+
+FRAME = frame_of(BLOCK)
 
 READERS = {
     "csv": lambda data: pl.read_csv(data, schema=FRAME.schema).to_dicts(),
@@ -53,14 +62,14 @@ def write_sample(file, format):
 def test_rows_have_ids_and_ranks_from_one():
     assert FRAME.columns == ["user", "rank", "candidate", "score", "mutuals"]
     assert FRAME.rows() == [("007", 1, "Zoë", 1.5, 3), ("007", 2, "7", 0.5, 1), ('q"', 1, "NA", 1.0, 2)]
-    filled = suggestion_frame(IDS, replace(BLOCK, filled=np.array([False, True, False])))
+    filled = frame_of(replace(BLOCK, filled=np.array([False, True, False])))
     assert filled["filled"].to_list() == [False, True, False]
 
 
 @pytest.mark.parametrize("format", READERS)
 @pytest.mark.parametrize("blocks", [[NOTHING], [BLOCK], [NOTHING, BLOCK, NOTHING, BLOCK, NOTHING]])
 def test_frames_make_one_table(format, blocks):
-    frames = [suggestion_frame(IDS, block) for block in blocks]
+    frames = [frame_of(block) for block in blocks]
     assert READERS[format](written(frames, format)) == pl.concat(frames).to_dicts()
 
 

@@ -4,9 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from fofgraph.engines.sparse import Suggester
+from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.ids import Ids
 from fofgraph.graph.links import Links
+from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.scores import ONE, jaccard, mutual_weights
 
 
@@ -85,3 +88,10 @@ def hub_heavy(seed, users=400, exclusions=True):
         pairs |= {"block": links(users, 1, 3), "dismiss": links(8 * users, 1, 1)}
         flags = {kind: rng.random(users) < 0.1 for kind in ("hidden", "private")}
     return Graph.of(Ids.of(map(str, range(users))), pairs, flags, undirected=seed % 2 == 1)
+
+
+def one_by_one(graph):
+    """A function of a user's number and a ranking, which asks the kernel for one user."""
+    live = LiveGraph(graph)
+    suggester, rules = Suggester(live), Eligibility(live)
+    return lambda user, ranking: suggester.suggest(rules.viewer(user), rules, ranking, graph.ids[user])

@@ -54,8 +54,8 @@ def test_progress_is_weighted_by_paths(small_blocks):
 
 
 def test_closing_leaves_the_rest_unranked_and_no_thread_behind(small_blocks, monkeypatch):
-    calls, rank, before = [], bulk.rank, set(threading.enumerate())
-    monkeypatch.setattr(bulk, "rank", lambda *arguments: calls.append(1) or rank(*arguments))
+    calls, rank, before = [], bulk._rank, set(threading.enumerate())
+    monkeypatch.setattr(bulk, "_rank", lambda *arguments: calls.append(1) or rank(*arguments))
     blocks = rank_users(GRAPH, Ranking(), threads=2)
     next(blocks)
     blocks.close()
@@ -77,7 +77,7 @@ def test_no_suggestions_are_still_one_typed_block(rows, score, dtype):
         ({"users": range(401)}, "not a run"),
         ({"users": range(-1, 5)}, "not a run"),
         ({"users": range(0, 9, 2)}, "not a run"),
-        ({"threads": 0}, "--threads"),
+        ({"threads": 0}, "threads"),
         ({"ranking": Ranking(score="learned")}, "no score 'learned'"),
     ],
 )

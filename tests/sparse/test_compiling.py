@@ -1,25 +1,17 @@
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
-from fofgraph.engines.sparse import Suggester, kernel, rank_users
+from fofgraph.engines.sparse import bulk, rank_users, single
 from fofgraph.graph.links import Links
 from fofgraph.graph.ranking import Ranking
 from fofgraph.graph.scores import FORMULA_SCORES
-from tests.sparse.checker import hub_heavy, rows_of
+from tests.sparse.checker import hub_heavy, one_by_one, rows_of
 from tests.support.environment import ROOT
-
-RANK_AND_REPORT = """
-from fofgraph.engines.sparse import kernel, rank_users
-from fofgraph.graph.ranking import Ranking
-from tests.sparse.checker import numbered
-[block] = rank_users(numbered(3, [0, 1], [1, 2]), Ranking())
-print(block.mutuals, "cached" if kernel.rank.stats.cache_hits else "compiled")
-"""
 
 
 def test_every_call_shares_one_signature(tmp_path):
@@ -29,18 +21,33 @@ def test_every_call_shares_one_signature(tmp_path):
     for score in FORMULA_SCORES:
         ranking = Ranking(np.int32(3), score, np.uint8(2))
         assert rows_of(rank_users(mapped, ranking)) == rows_of(rank_users(graph, ranking))
-        assert Suggester(mapped).suggest(np.int32(5), ranking) == Suggester(graph).suggest(5, ranking)
-    assert len(kernel.rank.signatures) == 1
+        assert one_by_one(mapped)(np.int32(5), ranking) == one_by_one(graph)(5, ranking)
+    assert len(bulk._rank.signatures) == len(single._suggest.signatures) == 1
 
 
-def test_the_cache_is_used_until_any_file_of_the_kernel_changes(tmp_path):
-    shutil.copytree(ROOT / "fofgraph", tmp_path / "fofgraph", ignore=shutil.ignore_patterns("__pycache__"))
+@pytest.mark.slow
+def test_the_cache_is_used_until_anything_that_a_kernel_calls_changes(tmp_path):
+    files = {
+        "__init__": "",
+        "far/__init__": "",
+        "far/step": "from fofgraph.base.compiling import inlined\n@inlined\ndef step(n): return n + 1",
+        "near": "from kernels.far import step\nfrom fofgraph.base.compiling import inlined\n"
+        "@inlined\ndef twice(n): return 2 * step.step(n)",
+        "top/__init__": "",
+        "top/entry": "from kernels.near import twice\nfrom fofgraph.base.compiling import entry_point\n"
+        "@entry_point\ndef run(n): return twice(n)",
+    }
+    for name, text in files.items():
+        (path := tmp_path / f"kernels/{name}.py").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
 
     def run():
-        command, env = [sys.executable, "-c", RANK_AND_REPORT], os.environ | {"PYTHONPATH": str(ROOT)}
-        return subprocess.check_output(command, cwd=tmp_path, env=env, text=True).strip()
+        script = "from kernels.top.entry import run; print(run(1), bool(run.stats.cache_hits))"
+        env = os.environ | {"PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output(
+            [sys.executable, "-B", "-c", script], cwd=tmp_path, env=env, text=True
+        ).strip()
 
-    assert [run(), run()] == ["[1] compiled", "[1] cached"]
-    layout = tmp_path / "fofgraph/engines/sparse/layout.py"
-    layout.write_text(layout.read_text().replace("COUNT_BITS | count", "COUNT_BITS | count + 1"))
-    assert run() == "[2] compiled"
+    assert [run(), run()] == ["4 False", "4 True"]
+    (tmp_path / "kernels/far/step.py").write_text(files["far/step"].replace("+ 1", "+ 2"))
+    assert run() == "6 False"

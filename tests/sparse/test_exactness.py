@@ -8,23 +8,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fofgraph
-from fofgraph.engines.sparse import Suggester, rank_users
+from fofgraph.engines.sparse import rank_users
 from fofgraph.graph.graph import Network
 from fofgraph.graph.ranking import Ranking
 from fofgraph.graph.scores import FORMULA_SCORES
 from fofgraph.output.tables import write_lists
-from tests.sparse.checker import expected, expected_rows, hub_heavy, numbered, rows_of
+from tests.sparse.checker import expected, expected_rows, hub_heavy, numbered, one_by_one, rows_of
 from tests.support.environment import public_file
 from tests.support.graphs import graph_of, graph_rows, rankings
 
 
 def assert_exact(graph, ranking):
-    blocks, suggester, ids = rows_of(rank_users(graph, ranking)), Suggester(graph), list(graph.ids)
+    blocks, suggester, ids = rows_of(rank_users(graph, ranking)), one_by_one(graph), list(graph.ids)
     assert list(blocks) == list(range(graph.users))
     for user, name in enumerate(ids):
         rows = expected(graph, user, ranking)
         assert blocks[user] == [(candidate, score, len(via)) for candidate, score, via in rows]
-        assert suggester.suggest(user, ranking) == [
+        assert suggester(user, ranking) == [
             (name, rank, ids[candidate], score, len(via), tuple(ids[mutual] for mutual in via[:3]), False)
             for rank, (candidate, score, via) in enumerate(rows, 1)
         ]
@@ -64,7 +64,7 @@ def test_thousands_of_ties_go_by_id(score):
     strangers = np.arange(3, 5003)
     graph = numbered(5003, np.r_[0, 0, 1 + strangers % 2], np.r_[1, 2, strangers])
     for top in (7, 1000):
-        rows = Suggester(graph).suggest(0, Ranking(top, score))
+        rows = one_by_one(graph)(0, Ranking(top, score))
         assert [row.candidate for row in rows] == [str(number) for number in strangers[:top]]
 
 

@@ -3,24 +3,23 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fofgraph.engines.sparse import Suggester
-from fofgraph.errors import UsageError
+import fofgraph
 from fofgraph.graph.ids import Ids, id_order
 from fofgraph.graph.ranking import Ranking
 from fofgraph.graph.scores import FORMULA_SCORES
-from tests.sparse.checker import hub_heavy
+from tests.sparse.checker import hub_heavy, one_by_one
 from tests.support.graphs import follows_in, graph_of
 
 
 def test_the_common_score_is_an_int():
-    [row] = Suggester(graph_of(follows_in("a: b c\nb: d\nc: d"))).suggest(0, Ranking())
+    [row] = one_by_one(graph_of(follows_in("a: b c\nb: d\nc: d")))(0, Ranking())
     assert (row.candidate, row.score, type(row.score), row.via) == ("d", 2, int, ("b", "c"))
 
 
 def test_any_id_is_spelled_whole():
     strangers = ["a\0b", "line\nbreak", "x" * 4000, "ÿ", "😀"]
     graph = graph_of([("follow", "1", "\0"), *(("follow", "\0", stranger) for stranger in strangers)])
-    rows = Suggester(graph).suggest(0, Ranking())
+    rows = one_by_one(graph)(0, Ranking())
     assert [(row.candidate, row.via) for row in rows] == [(stranger, ("\0",)) for stranger in strangers]
 
 
@@ -28,30 +27,26 @@ def test_threads_share_one_suggester():
     graph = hub_heavy(0)
     users = graph.following.argsort()[-40:].tolist() * 10
     questions = [(user, Ranking(score=score)) for score in FORMULA_SCORES for user in users]
-    alone, shared = Suggester(graph), Suggester(graph)
+    alone, shared = one_by_one(graph), one_by_one(graph)
     with ThreadPoolExecutor(8) as pool:
-        answers = list(pool.map(lambda question: shared.suggest(*question), questions))
-    assert answers == [alone.suggest(*question) for question in questions]
+        answers = list(pool.map(lambda question: shared(*question), questions))
+    assert answers == [alone(*question) for question in questions]
 
 
-def test_it_does_not_keep_the_graph_alive():
-    graph = graph_of(follows_in("a: b\nb: c"))
-    suggester, alive = Suggester(graph), weakref.ref(graph)
-    before = suggester.suggest(0, Ranking())
-    del graph
+def test_a_graph_that_is_let_go_takes_what_was_derived_with_it():
+    dataset = fofgraph.read([("a", "b"), ("b", "c")])
+    assert fofgraph.suggest(dataset, "a", fill="popular")[0].candidate == "c"
+    alive = weakref.ref(dataset.graph)
+    del dataset
     assert alive() is None
-    assert suggester.suggest(0, Ranking()) == before != []
-
-
-@pytest.mark.parametrize("user", [-1, 2])
-def test_a_number_that_is_nobodys_is_refused(user):
-    with pytest.raises(UsageError, match="no user number"):
-        Suggester(graph_of(follows_in("a: b"))).suggest(user, Ranking())
 
 
 @pytest.mark.parametrize("users", [0, 1, 4096, 9001])
-def test_ids_are_found_between_signposts(users):
+def test_ids_are_found_with_and_without_the_index(users):
     ordered = sorted((f"{'u' * (n % 4 == 0)}{n}" for n in range(2 * users + 1)), key=id_order)
     ids = Ids.of(ordered[1::2])
     assert [ids.place(user) for user in ordered] == [place // 2 for place in range(len(ordered))]
     assert [ids.find(user) for user in ordered] == [n // 2 if n % 2 else None for n in range(len(ordered))]
+    assert ids.find_all(Ids.as_given(ordered[::-1])).tolist()[::-1] == [
+        n // 2 if n % 2 else -1 for n in range(len(ordered))
+    ]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import fofgraph
+from fofgraph.stores.snapshot.file import fingerprint
 from tests.support.communities import community_rows
 from tests.support.graphs import graph_of, rows_in
 
@@ -28,3 +29,23 @@ def test_a_model_of_format_1_gives_the_scores_that_it_gave():
     rows = fofgraph.suggest(graph, "5", top=3, score="learned", model=FORMAT_1 / "model.txt")
     assert [row.candidate for row in rows] == ["9", "11", "14"]
     assert [row.score for row in rows] == pytest.approx([0.1432501034, 0.1432501034, 0.1278257180])
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_an_export_of_format_1_gives_the_graph_that_it_was_made_from(tmp_path, ending):
+    shutil.copy(FORMAT_1 / "graph.snapshot", tmp_path)
+    assert fingerprint(fofgraph.read(FORMAT_1 / f"export.{ending}").graph) == fingerprint(
+        fofgraph.open_store(tmp_path).graph()
+    )
+
+
+def test_the_first_edit_makes_it_a_format_that_release_0_1_1_refuses(tmp_path):
+    def version():
+        return int.from_bytes((tmp_path / "graph.snapshot").read_bytes()[8:12], "little")
+
+    shutil.copy(FORMAT_1 / "graph.snapshot", tmp_path)
+    with fofgraph.open_store(tmp_path) as store:
+        before = rows_in(store.graph())
+        assert (fofgraph.add(store, "hidden", "7").changed, version()) == (0, 1)
+        assert (fofgraph.add(store, "hidden", "Lone").changed, version()) == (1, 2)  # 0.1.1 opens only 1
+    assert rows_in(fofgraph.open_store(tmp_path).graph()) == before | {("hidden", "lone")}

@@ -45,7 +45,7 @@ def test_only_its_owner_can_read_it(snapshot):
 
 
 def test_a_newer_format_is_refused_and_not_overwritten(snapshot, cli):
-    newer = snapshot.read_bytes().replace(b"FOFGRAPH\x01", b"FOFGRAPH\x02")
+    newer = snapshot.read_bytes().replace(b"FOFGRAPH\x02", b"FOFGRAPH\x03")
     snapshot.write_bytes(newer)
     assert "upgrade" in cli.error("suggest", "ana")
     assert "upgrade" in cli.error("load", SAMPLE, "--replace")

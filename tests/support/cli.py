@@ -55,3 +55,9 @@ def start(*arguments, **options):
 def finish(process):
     out, err = process.communicate(timeout=300)
     return Outcome(process.returncode, out, err)
+
+
+def files_holding(text, folder):
+    """Searched by another process, since closing a file here would drop SQLite's locks on it."""
+    found = subprocess.run(["grep", "-rlFas", "--", text, folder], capture_output=True, text=True)
+    return found.stdout.splitlines()
