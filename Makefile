@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
-BENCHMARKS ?= suggest_all reading one_user commands cypher neo4j_loading spark quality
+BENCHMARKS ?= suggest_all reading one_user commands live service sync cypher neo4j_loading spark quality
 
 .PHONY: demo check quick lint test benchmarks
 
 demo: .venv/.core
-	$(BIN)/fofgraph load import/community.csv
+	$(BIN)/fofgraph load import/community.csv --users import/people.csv --replace
 	$(BIN)/fofgraph suggest ana --top 10
 
 # The sample gets a home of its own, so that it never meets a graph of yours.

@@ -1,6 +1,6 @@
 import os
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 
 import pytest
@@ -44,6 +44,11 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("quick"):
         os.environ[QUICK] = "1"
+    # Stores sync every edit to disk, which is free in memory. A container's /dev/shm is often tiny or noexec.
+    with suppress(OSError):
+        memory = os.statvfs("/dev/shm")
+        if memory.f_bavail * memory.f_frsize > 4 * 2**30 and not memory.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
 
 
 def pytest_collection_modifyitems(config, items):
