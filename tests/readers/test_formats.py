@@ -35,7 +35,7 @@ BIG = 2**53 + 1
         ("% note\n*Network n\n*Vertices 3\n*Arcs\n*Edgeslist\n1 2 3\n", "1>2 1>3 2>1 3>1"),
         ('*Vertices 3\n1 "x"\n2 "x"\n3 "y"\n*Arcs\n1 2\n', "1>2 3"),
         ("graph [ directed 1 node [ id 1 ] node [ id 2 ] " + "edge [ source 1 target 2 ] " * 2 + "]", "1>2"),
-        ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 -1\n2 3 0\n", "1>2 3"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 0.5\n2 3 0\n", "1>2 3"),
     ],
 )
 def test_what_a_document_holds(save, follows, text, expected):

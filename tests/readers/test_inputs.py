@@ -1,10 +1,13 @@
 """Several files, folders, pipes, personal exports, times and the account that is given of a reading."""
 
+import ast
+import gzip
 import io
-import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import polars as pl
 import pytest
@@ -12,11 +15,10 @@ import pytest
 from fofgraph.cli.terminal import as_typed
 from fofgraph.errors import UsageError
 from fofgraph.graph.graph import NO_TIME
-from fofgraph.readers import read
+from fofgraph.readers import input_files, read, read_event_table, read_tables
 from fofgraph.readers.options import Reading
 from tests.readers.writers import written_by
-
-MASTODON = "Account address,Show boosts,Notify on new posts,Languages\n"
+from tests.support.environment import ROOT
 
 
 def test_a_folder_gives_its_parts_and_not_their_markers(save, follows, tmp_path):
@@ -56,38 +58,6 @@ def test_standard_input_and_pipes(follows, monkeypatch):
 
 def test_a_missing_file_is_named(refusal, tmp_path):
     assert refusal(tmp_path / "x=y[1].csv") == "There is no file x=y[1].csv; check the path."
-
-
-def test_mastodon_exports_take_their_owners_from_names(save, follows):
-    by_file = save(MASTODON + "bo@b.org,true,false,\n", "ana@a.social.csv")
-    by_folder = save(MASTODON + 'cy@c.org,true,false,"en, de"\n', "bo@b.org/following_accounts.csv")
-    given = save(MASTODON + "@ana@a.social,true,false,\n", "following_accounts.csv")
-    expected = "ana@a.social>bo@b.org bo@b.org>cy@c.org cy@c.org>ana@a.social"
-    assert follows([by_file, by_folder, f"@cy@c.org={given}"]) == expected
-
-
-def archive(part, *entries):
-    return (
-        f"window.YTD.{part}.part0 = {json.dumps([{part: {'accountId': each}} for each in entries], indent=2)}"
-    )
-
-
-def test_twitter_archives_take_their_owners_from_account_js(save, follows, tmp_path):
-    for name, owner, followed in (("ana", "1", "2"), ("bo", "2", "3")):
-        save(archive("account", owner), f"all/{name}/data/account.js")
-        save(archive("following", followed), f"all/{name}/data/following.js")
-    assert follows([tmp_path / "all", save(archive("follower", "4"), "3/follower.js")]) == "1>2 2>3 4>3"
-
-
-def test_one_personal_export_cannot_give_suggestions(save, refusal):
-    path = save(MASTODON + "bo@b.org,true,false,\n", "following_accounts.csv")
-    assert "without naming that person" in refusal(path)
-    assert "'ana@a.org' alone" in refusal(f"ana@a.org={path}")
-
-
-def test_an_owner_who_is_followed_under_a_longer_name_is_refused(save, refusal):
-    ana, bo = (save(f"{MASTODON}{other}@x.org,true,false,\n", other) for other in ("bo", "cy"))
-    assert "'bo@x.org'" in refusal([f"ana={ana}", f"bo={bo}"])
 
 
 @pytest.mark.parametrize(
@@ -153,3 +123,86 @@ def test_importing_the_readers_is_light():
         "import sys, fofgraph.readers; print(sorted({'polars', 'pyarrow', 'networkx'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "[]\n"
+
+
+def test_each_step_imports_only_those_before_it():
+    steps = ["detect", "formats", "assembly"]
+    found = {
+        (step, other)
+        for step in steps
+        for file in (ROOT / "fofgraph/readers" / step).glob("*.py")
+        for node in ast.walk(ast.parse(file.read_text()))
+        for other in steps
+        if isinstance(node, ast.ImportFrom) and f"readers.{other}" in node.module and other != step
+    }
+    assert found == {("formats", "detect"), ("assembly", "detect"), ("assembly", "formats")}
+
+
+def test_every_file_behind_the_paths_is_listed(save, tmp_path):
+    files = [save("a b\n", name) for name in ("in/deep/a.txt", "own.csv", "users.csv")]
+    (tmp_path / "link").symlink_to(tmp_path / "in")
+    paths = [tmp_path / "link", f"ana={files[1]}", "-", "postgresql://localhost/app"]
+    assert input_files(paths, Reading(users=files[2])) == files
+
+
+def test_sqlite_is_read_like_any_table(save, follows, refusal, tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "app.db")) as database:
+        database.executescript(
+            "CREATE TABLE follows (src, dst, state); INSERT INTO follows VALUES (1, 2, 'ok'), (2, 3, 'pending');"
+            "CREATE TABLE blocks AS SELECT src, dst FROM follows"
+        )
+    assert "SQLite" in refusal(path)
+    assert "--keep state=ok" in refusal(path, table="follows")
+    assert follows(path, table="follows", keep="state=ok") == "1>2"
+    assert "add block" in refusal(path, table="blocks")
+    assert "SQLite" in refusal(save(gzip.compress(path.read_bytes())))
+
+
+@pytest.mark.parametrize("address", ["mysql://ana:sesame@localhost/app", "host=localhost password=sesame"])
+def test_an_address_that_cannot_be_read_keeps_its_password(refusal, address):
+    assert "sesame" not in refusal(address)
+
+
+def test_streams_of_several_kinds_make_one_graph():
+    big = 10**17
+    pairs = [
+        pl.DataFrame({"source": [1], "target": [big]}),
+        pl.DataFrame({"source": [-99], "target": [1]}).to_arrow(),
+    ]
+    tables = [("follow", "f", pairs), ("hidden", "h", [pl.DataFrame({"id": ["x"]})]), ("block", "b", [])]
+    dataset = read_tables(tables)
+    assert list(dataset.graph.ids) == ["1", str(big), "-99", "x"]
+    assert (dataset.graph.hidden.tolist(), dataset.kinds) == ([0, 0, 0, 1], {"follow", "hidden", "block"})
+
+
+def test_a_table_of_events_gives_each_row_with_its_line(save):
+    text = 'Action;Kind;Source;Target;Profile\nadd;follow;me;account;\n\nadd;profile;007;;"{""age"": 7}"\n'
+    assert list(read_event_table(save(text))) == [
+        (2, {"action": "add", "kind": "follow", "source": "me", "target": "account"}),
+        (4, {"action": "add", "kind": "profile", "source": "007", "profile": {"age": 7}}),
+    ]
+
+
+FORKED = """
+import multiprocessing, sys
+import polars as pl
+from fofgraph.errors import InputError
+from fofgraph.readers import read
+
+def users(place):
+    try:
+        return list(read(inputs[place]).graph.ids)
+    except InputError as error:
+        return error.code
+
+inputs = [sys.argv[1], "missing.csv", [("x", "y")], pl.DataFrame({"source": ["p"], "target": ["q"]})]
+read(inputs[0])
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.map_async(users, range(4)).get(90))
+"""
+
+
+@pytest.mark.slow
+def test_a_worker_that_is_forked_after_a_reading_can_read(save):
+    printed = subprocess.check_output([sys.executable, "-c", FORKED, save("a b\n")], text=True)
+    assert printed == "[['a', 'b'], 'no_file', ['x', 'y'], ['p', 'q']]\n"

@@ -1,5 +1,8 @@
 """Graphs, tables, matrices and pairs in memory."""
 
+from collections.abc import Iterator
+from itertools import tee
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -9,6 +12,7 @@ import pytest
 from scipy import sparse
 
 from fofgraph.errors import UsageError
+from fofgraph.graph.ids import PADDING, normal_id
 from fofgraph.readers import read
 
 PAIRS = [(0, 1), (1, 2)]
@@ -34,7 +38,19 @@ COLUMNS = {"followee": [1, 2], "follower": [0, 1]}
     ids=lambda data: type(data).__name__,
 )
 def test_one_chain_in_every_form(follows, data):
+    data, again = tee(data) if isinstance(data, Iterator) else (data, data)
     assert follows(data) == "0>1 1>2"
+    assert follows(again, reverse=True) == "1>0 2>1"
+
+
+@pytest.mark.parametrize("form", [list, nx.DiGraph, pd.DataFrame, lambda pairs: {pairs[0][0]: [pairs[0][1]]}])
+def test_ids_in_memory_are_normalised_like_those_of_files(follows, form):
+    typed = f"{PADDING}Jose\u0301{PADDING}"
+    assert follows(form([("ana", typed)])) == f"ana>{normal_id(typed)}" == "ana>Jos\xe9"
+
+
+def test_friendships_that_are_read_as_directed_go_both_ways(follows):
+    assert follows(nx.Graph(PAIRS), directed=True) == "0>1 1>0 1>2 2>1"
 
 
 def test_an_undirected_graph_holds_friendships_and_lone_users(follows):

@@ -47,7 +47,7 @@ def test_a_graph_comes_back(save, name, data):
     try:
         dataset = read(path)
     except InputError as error:
-        if name not in ("adjlist", "tab lists") or "--" not in str(error):  # few lists can look like a table
+        if name not in ("adjlist", "tab lists") or "give " not in str(error):  # few lists look like a table
             raise
         dataset = read(path, Reading(input_format="adjacency"))
     assert rows_in(dataset.graph) == rows_of(graph, name not in (*TABLES, "edge list"))

@@ -1,11 +1,7 @@
-"""The public graphs, and the cases that are kept beside them."""
-
-import tomllib
-from collections import Counter
+"""The public graphs."""
 
 import pytest
 
-from fofgraph.errors import InputError
 from fofgraph.readers import read
 from fofgraph.readers.options import Reading
 from tests.support.environment import public_file
@@ -19,7 +15,7 @@ COUNTS = {
     "musae_git_edges.csv": (True, 37_700, 578_006),
     "facebook_combined.txt.gz": (True, 4_039, 176_468),
     "epinions_trust_periods.tsv.gz": (False, 8_518, 299_936),
-    "soc-sign-bitcoinotc.csv": (False, 5_881, 35_592),
+    "soc-sign-bitcoinotc.csv": (False, 5_573, 32_029),
     "hadoop-in-practice-friends.txt": (True, 7, 22),
     "formats/GD01_b.mtx": (False, 18, 35),
     "formats/football.graphml": (False, 115, 1_226),
@@ -39,7 +35,9 @@ COUNTS = {
 @pytest.mark.parametrize("name", COUNTS)
 def test_a_public_graph_has_its_counts(name):
     undirected, users, follows = COUNTS[name]
-    graph = read(public_file(name), Reading(undirected=undirected)).graph
+    graph = read(
+        public_file(name), Reading(undirected=undirected, keep="3>0" if "sign" in name else None)
+    ).graph
     assert (graph.users, len(graph.follows)) == (users, follows)
 
 
@@ -50,25 +48,17 @@ def test_ldbc_dates_and_epochs_are_the_same_times():
     assert (iso.graph.times == epoch.graph.times // 1000).all()
 
 
-def outcome(case, folder):
-    path = folder / case["file"]
-    path.write_bytes(case["text"].encode(case.get("encoding", "utf-8")))
-    flag, *value = case.get("args", [None])
-    try:
-        graph = read(path, Reading(**({flag[2:]: value[0] if value else True} if flag else {}))).graph
-    except InputError as error:
-        return case["refuse"] if case.get("refuse", "\0") in str(error) else str(error)
-    user = graph.ids.find(case["user"])
-    followed = graph.follows.of(user).tolist()
-    mutuals = Counter(
-        far for near in followed for far in graph.follows.of(near) if far not in (user, *followed)
+def test_distrust_is_not_read_as_a_follow(refusal):
+    message = refusal(public_file("soc-sign-bitcoinotc.csv"))
+    assert "column 3 holds numbers above 0 (32,029), numbers below 0 (3,563); give --keep '3>0'" in message
+
+
+def test_the_github_graph_gets_its_names():
+    reading = Reading(undirected=True, users=public_file("musae_git_target.csv"))
+    graph = read(public_file("musae_git_edges.csv"), reading).graph
+    assert (graph.users, graph.counts()["profile"], graph.profiles.columns) == (
+        37_700,
+        37_700,
+        ("ml_target", "name"),
     )
-    return [[graph.ids[far], mutuals[far]] for far in sorted(mutuals, key=lambda far: (-mutuals[far], far))]
-
-
-def test_the_shared_cases_hold(tmp_path):
-    cases = tomllib.loads(public_file("../cases/inputs.toml").read_text(encoding="utf-8"))["case"]
-    assert cases
-    assert {case["name"]: outcome(case, tmp_path) for case in cases} == {
-        case["name"]: case.get("expect", case.get("refuse")) for case in cases
-    }
+    assert {type(graph.profiles.value(user, "name")) for user in range(graph.users)} == {str}

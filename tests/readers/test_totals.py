@@ -21,7 +21,7 @@ def test_a_user_called_total_is_kept(tmp_path):
 
 
 def test_a_size_line_needs_a_decision(tmp_path):
-    with pytest.raises(fofgraph.InputError, match="--skip-lines 1"):
+    with pytest.raises(fofgraph.InputError, match="skip_lines=1"):
         read(tmp_path, f"8 16\n{RING}")
     assert len(read(tmp_path, f"8 16\n{RING}", skip_lines=1).follows) == 16
     assert len(read(tmp_path, f"8 16\n{RING}", header=False).follows) == 17
