@@ -66,7 +66,9 @@ class Source:
     def head(self) -> bytes:
         """The first whole lines."""
         start = self._start.removeprefix(codecs.BOM_UTF8)
-        return start if len(self._start) < HEAD_BYTES else start[: _last_row_end(start) or None]
+        if len(self._start) < HEAD_BYTES:  # less half a character, where a file is cut off
+            return start[: codecs.utf_8_decode(start, "replace")[1]]
+        return start[: _last_row_end(start) or None]
 
     def blocks(self) -> Iterator[bytes]:
         """Whole rows, behind one line break: Polars takes text that starts with `x^` to be compressed."""

@@ -192,7 +192,7 @@ def test_lists_are_not_taken_for_single_ids(save):
     ("text", "rule"),
     [
         ("id,erase\nana,yes\nbo,no\n", "erase=yes"),
-        ("id,delete\nana,1\nbo,0\n", "delete>0"),
+        ("id,delete\nana,1\nbo,0\n", "delete=1"),
         ("user_id,deleted\nana,true\nbo,false\n", "deleted=true"),
         ("user_id,deleted_at\nana,2024-01-02\nbo,\n", "deleted_at!="),
         ("username,decision\nana,erase\nbo,keep\n", "decision=erase"),
@@ -206,7 +206,7 @@ def test_a_column_beside_single_ids_may_say_that_they_differ(save, text, rule):
 
 
 def test_a_column_that_says_no_throughout_is_asked_about_and_details_are_not(save):
-    with pytest.raises(InputError, match="'no' .2."):
+    with pytest.raises(InputError, match=r"'no' \(2\)"):
         held("user", save("id,erase\nana,no\nbo,no\n"))
     text = "id,name,reason,erase,deleted_at\nana,Ana,spam,yes,2024-01-02\nbo,Bo,asked,yes,2024-01-03\n"
     assert held("user", save(text)) == ["ana", "bo"]

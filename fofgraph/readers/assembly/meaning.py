@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import polars as pl
 
 from fofgraph.base.text import KIND_NOUNS, cited
-from fofgraph.errors import Command, Message, Option
+from fofgraph.errors import Command, Option
 from fofgraph.readers.detect.names import name_of, named_pairs, twin_pair
 from fofgraph.readers.detect.words import (
     DATE,
@@ -72,7 +73,7 @@ def watched_columns(layout: Layout, table: Table) -> tuple[int, ...]:
             return True
         if role == "detail" or layout.request.reading.keeps_all or place in settled:
             return False
-        times = cells and all_match(rf"{DATE}|[0-9]{{9,}}(?:\.[0-9]*)?", cells)
+        times = layout.request.pairs and cells and all_match(rf"{DATE}|[0-9]{{9,}}(?:\.[0-9]*)?", cells)
         free_text = len({*cells}) > _MOST_COUNTED and not all_match(MEASURE, cells)
         return role != "unknown" or not (times or free_text)
 
@@ -146,60 +147,81 @@ def _are_not_follows(cells: list[str]) -> bool:
 
 def check_values(layout: Layout, place: int, counts: Counter[str]) -> None:
     """Refuses a column by which the rows differ in meaning, and gives the rule that would settle it."""
-    role, follows = _role(layout, place), layout.request.kind == "follow"
-    if (rule := _rule_needed(role, counts, follows, layout.request.pairs)) is None:
+    request, role = layout.request, _role(layout, place)
+    values = [value for value, _ in counts.most_common()]
+    repeated = counts.total() >= 2 * len(values)
+    rules = (
+        _for_pairs(role, values, request.kind == "follow", repeated)
+        if request.pairs
+        else _for_ids(role, values)
+    )
+    if rules is None:
         return
     name = layout.names[place] if layout.names else ""
     called = name if re.fullmatch(r"[^<>=!'\"]+", name) and not name.isdecimal() else str(place + 1)
-    advice: Message = t"give {Option('keep', called + rule)} to read only such rows, or {KEEP_ALL}"
-    if not rule:
-        advice = (
-            t"give blocks and the like to {Command('add KIND --from', 'fofgraph.add')}, or give {KEEP_ALL}"
-        )
-    elif name == "change" or any(
-        value.lower().startswith(("unfollow", "unfriend", "remov")) for value in counts
+    options = [Option("keep", called + rule) for rule in rules]
+    advice = t"give {KEEP_ALL} if they are all meant"
+    if options:
+        choice = t"{options[0]} or {options[1]}" if options[1:] else t"{options[0]}"
+        advice = t"give {choice} to read only such rows, or {KEEP_ALL}"
+    if name == "change" or any(
+        value.lower().startswith(("unfollow", "unfriend", "remov")) for value in values
     ):
         advice = t"{advice}; either way, a follow that a later row takes back is still read"
-    raise layout.request.refusal(
+    what = "follows" if request.kind == "follow" else "meant"
+    where = f"column {place + 1}" + (f" ({cited(name)})" if name else "")
+    raise request.refusal(
         "rows_differ",
-        t"has rows that may not {'be follows' if follows else 'be meant'}: column {place + 1}"
-        t"{f' ({cited(name)})' if name else ''} holds {_listed(counts)}; {advice}",
+        t"has rows that may not be {what}: {where} holds {_listed(counts)}; {advice}",
         column=name or str(place + 1),
-        values={value.strip(): count for value, count in counts.most_common()},
+        values={value.strip(): counts[value] for value in values},
     )
 
 
-def _rule_needed(role: str, counts: Counter[str], follows: bool, pairs: bool) -> str | None:
-    """The rest of a rule such as `status=accepted`; empty if no row would be left, and None if all are alike."""
-    values = {value.lower(): value for value, _ in reversed(counts.most_common())}
-    given, unset = values.keys() - {""}, values.keys() & {"", *FALSE}
-    liked = [value for value, _ in counts.most_common() if value.lower() in TRUE or FOLLOW.fullmatch(value)]
-    numeric = all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}", [*given])
+def _are_numbers(values: Iterable[str]) -> bool:
+    return all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}|", [*values])
+
+
+def _choosing(values: list[str]) -> list[str]:
+    """The ends of the rules that choose each of these values, such as `=accepted`."""
+    return ["!=" if value[:1] == " " else f"={value}" for value in values]
+
+
+def _for_pairs(role: str, values: list[str], follows: bool, repeated: bool) -> list[str] | None:
+    """The rule that leaves the follows, if any row would be left; None if the rows do not differ."""
+    distinct = {*map(str.lower, values)}
+    given, unset = distinct - {""}, [value for value in values if value.lower() in ("", *FALSE)]
+    good = [v for v in values if v.lower() in TRUE or FOLLOW.fullmatch(v) or name_of(v).is_person]
     if role == "ending":
-        no = next((value for value, _ in counts.most_common() if value.lower() in unset), None)
-        return (
-            None if unset == values.keys() or (not follows and not unset) else "" if no is None else f"={no}"
-        )
+        return _choosing(unset[:1]) if given - FALSE and (follows or unset) else None
     if role == "consent" and unset and given <= {*TRUE, *FALSE, _DATES}:
-        return f"={liked[0]}" if liked else "!=" if _DATES in given else ""
-    if numeric and role != "kind":
-        zero = "0" in given and (given == {"0", "1"} or (role == "weight" and follows))
-        return ">0" if zero or any(value.startswith(("-", _NEGATIVE)) for value in given) else None
-    other = follows and any(map(NOT_A_FOLLOW.fullmatch, given))
+        return _choosing([value for value in values if value not in unset][:1])
+    if role != "kind" and _are_numbers(given):
+        zero = given == {"0", "1"} or ("0" in given and role == "weight" and follows)
+        return [">0"] if zero or any(value.startswith(("-", _NEGATIVE)) for value in given) else None
     if role == "kind":
-        plain = liked or numeric or given <= {_DATES} or any(name_of(value).is_person for value in given)
-        differ = len(values) > 1 or (follows and not plain) or given & {"-1", *FALSE} - {"0"}
+        neutral = good or not follows or all_match(f"[0-9]|{_POSITIVE}|{_DATES}", [*given])
+        differ = len(distinct) > 1 or not neutral
     else:
-        classes = 1 < len(given) <= _FEW and (liked or not pairs or counts.total() >= 2 * len(given))
-        differ = classes or (not pairs and given and (given <= FALSE or (liked and unset)))
-    if not (other or differ) or given <= DIRECTIONS:
+        differ = 1 < len(given) <= _FEW and bool(good or repeated)
+    if given <= DIRECTIONS or not (differ or (follows and any(map(NOT_A_FOLLOW.fullmatch, given)))):
         return None
-    likely = [v for v, _ in counts.most_common() if v and not NOT_A_FOLLOW.fullmatch(v) and len(values) > 1]
-    return next((f"={value}" for value in liked + likely if value[0] != " "), "=" if "" in values else "")
+    others = [value for value in values if len(distinct) > 1 and not NOT_A_FOLLOW.fullmatch(value)]
+    return _choosing(good[:1] or others[:2])
+
+
+def _for_ids(role: str, values: list[str]) -> list[str] | None:
+    """Beside single ids, nothing tells which value means yes: `active` may as well as `deleted`."""
+    distinct = {*map(str.lower, values)}
+    if distinct and distinct <= FALSE:
+        return []
+    measures = role != "kind" and _are_numbers(distinct) and not distinct <= {"", "0", "1", "-1"}
+    differ = len(distinct) > 1 and not measures and (len(distinct) <= _FEW or role != "unknown")
+    return _choosing(values[:2]) if differ else None
 
 
 def _listed(counts: Counter[str]) -> str:
-    if len(counts) > _FEW and all_match(f"{MEASURE}|{_NEGATIVE}|{_POSITIVE}|", [*counts]):
+    if len(counts) > _FEW and _are_numbers(counts):
         signs: Counter[str] = Counter()
         for value, count in counts.items():
             signs[

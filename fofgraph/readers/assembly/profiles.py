@@ -13,7 +13,7 @@ from fofgraph.graph.values import GROUP, MAX_COLUMNS, MAX_TEXT_LENGTH, NAME, RES
 from fofgraph.readers.assembly.ids import typed_ids
 from fofgraph.readers.assembly.rows import Counts, kept
 from fofgraph.readers.detect.names import name_of
-from fofgraph.readers.detect.words import DATE
+from fofgraph.readers.detect.words import DATE, is_number
 from fofgraph.readers.layout import Layout, Table, column
 from fofgraph.readers.request import Request
 from fofgraph.readers.values import NO_VALUE, numbers_of, seconds_of, text_of, time_format_of
@@ -26,30 +26,19 @@ _ISO_DATE = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]|$)"
 
 def with_id_column(request: Request, table: Table, known: Callable[[], pl.Series]) -> Table:
     """The likeliest by its name, unless another holds more of the users that are `known` from the follows."""
-    if not table.names:
-        raise request.refusal("no_header", "has no header to name the columns of its profiles; add one")
     names = [*map(name_of, table.names)]
-    likely = sorted(
-        range(table.width),
-        key=lambda at: (
-            names[at].plain != "id",
-            not names[at].is_person,
-            names[at].plain == NAME,
-            not names[at].words,
-        ),
-    )
-    best = likely[0]
-    people = [
-        place for place in likely if names[place].is_person or (place in (best, 0) and names[place].words)
-    ]
-    if len(people) > 1 and len(users := known().str.to_lowercase()):
-        samples = {place: pl.Series(column(table.sample, place), dtype=pl.String) for place in people}
-        shares = {
-            at: cells.str.to_lowercase().unique().is_in(users.implode()).sum()
-            for at, cells in samples.items()
-        }
-        best = max(people, key=shares.__getitem__)
-    return replace(table, ids=(best, None))
+    named = [place for place, name in enumerate(names) if name.words]
+    people = [place for place in named if names[place].is_person]
+    people.sort(key=lambda place: (names[place].plain != "id", names[place].plain == NAME))
+    choices = [*dict.fromkeys(people + named[:1])]
+    users = known().str.to_lowercase() if len(choices) > 1 or not people else pl.Series(dtype=pl.String)
+    if not people and (not named or is_number(table.names[0]) or table.names[0].lower() in users):
+        raise request.refusal("no_header", "has no header to name the columns of its profiles; add one")
+
+    def users_in(place: int) -> int:
+        return len(users.filter(users.is_in([cell.lower() for cell in column(table.sample, place)])).unique())
+
+    return replace(table, ids=(max(choices, key=users_in), None))
 
 
 def profile_rows(layout: Layout, table: Table, counts: Counts) -> pl.DataFrame:

@@ -136,8 +136,9 @@ def _fit(source: Name, target: Name) -> tuple[bool, ...] | None:
         return None
     row_key = {source.plain, target.plain} & {"id", "name"} and not (source.is_plural or target.is_plural)
     both_ids = source.words[-1] == target.words[-1] == "id"
+    by_id = "name" not in (source.plain, target.plain)
     about_follows = "follow" in source.core + target.core
-    return not row_key, natural, matched and about_follows, both_ids, matched, about_follows
+    return not row_key, natural, matched and about_follows, both_ids, matched, about_follows, by_id
 
 
 def named_pairs(cells: Sequence[str]) -> list[tuple[int, int]]:

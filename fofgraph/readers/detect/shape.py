@@ -126,4 +126,6 @@ def is_matrix(top: Sequence[str], rows: Rows) -> bool:
     diagonal = {cell for row in rows if row for cell in row[1 + across.index(row[0]) :][:1]} - {"", "-", "NA"}
     cells = [cell for row in rows for cell in row[1:]]
     lists = not ({"0", "0.0", ""} & {*cells}) and {*cells} <= {*across, top[0]}
-    return all_match(rf"{MEASURE}|(?i:true|false|x|-|NA|)", cells) and len(diagonal) <= 2 and not lists
+    # The index and the columns of a small data frame are numbered alike too.
+    even = diagonal <= {"0", "0.0"} if is_number(across[0]) else len(diagonal) <= 2
+    return all_match(rf"{MEASURE}|(?i:true|false|x|-|NA|)", cells) and even and not lists

@@ -20,30 +20,34 @@ _LISTS = r"(?:relationships_\w+|follow(?:s|ing|ers)|friends|block(?:s|ed|ing)|mu
 _ACCOUNT_KEYS = ("login", "handle", "username", "acct", "screen_name", "value.subject", "did", "id", "0")
 
 
-def _table(
-    source: Source, format_name: str, owner: str | None, accounts: list[Any], title: str = ""
-) -> Table:
-    """`title` is what the export calls the list; the file's name says it otherwise."""
-    request, title = source.request, title or (source.path.name if source.path else "")
-    holds, others = kind_named(title), column_of("0", accounts)
+def _table(source: Source, format_name: str, owner: str | None, lists: dict[str, list[Any]]) -> Table:
+    """The lists go by what the export calls them; the file's name says it otherwise."""
+    request, name = source.request, source.path.name if source.path else ""
+    lists = {(title or name).lower(): accounts for title, accounts in lists.items()}
+    holds = next(filter(None, map(kind_named, lists)), None)
     if not request.pairs:
-        return frame_table(format_name, others.to_frame(), ids=(0, None), direction="it lists the ids")
+        listed = column_of("0", [account for accounts in lists.values() for account in accounts])
+        return frame_table(format_name, listed.to_frame(), ids=(0, None))
     if owner is None and (holds is None or request.kind != "follow"):
+        many = ", and those of many people, since suggestions come from whom their friends follow"
         raise request.refusal(
             "needs_owner",
             "lists one person's accounts without naming that person; give it as OWNER=FILE"
-            + ", and those of many people, since suggestions come from whom their friends follow"
-            * (request.kind == "follow"),
+            + many * (request.kind == "follow"),
         )
-    followers = re.search("follower|followed_by", title.lower()) is not None
+    pairs, ways = [], []
+    for title, accounts in lists.items():
+        back = re.search("follower|followed_by", title)
+        pairs += [(account, owner) if back else (owner, account) for account in accounts]
+        ways.append(
+            "the accounts listed {verb} its owner" if back else "its owner {verb} the accounts listed"
+        )
     return frame_table(
         format_name,
-        others.to_frame().with_columns(pl.lit(owner).alias("1")),
+        pl.DataFrame([column_of(str(side), [pair[side] for pair in pairs]) for side in (0, 1)]),
         unit="entry",
-        ids=(0, 1) if followers else (1, 0),
-        direction="the accounts listed {verb} its owner"
-        if followers
-        else "its owner {verb} the accounts listed",
+        ids=(0, 1),
+        direction=" and ".join(ways),
         holds=holds,
         owner=owner or "",
         nodes=pl.DataFrame({"id": [owner]}),
@@ -93,7 +97,7 @@ def read_mastodon(source: Source) -> Table:
             f"{cited(owner)}; give the whole address in OWNER=FILE",
         )
     muted = "hide notifications" in map(str.lower, header)
-    return _table(source, "a Mastodon export", owner, accounts, "mutes" * muted)
+    return _table(source, "a Mastodon export", owner, {"mutes" * muted: accounts})
 
 
 def _archive_entries(text: str) -> list[tuple[str, dict[str, Any]]]:
@@ -120,7 +124,7 @@ def read_twitter(source: Source) -> Table:
         raise source.request.refusal(
             "no_table", "is not the part of a Twitter archive that has the follows; give following.js"
         )
-    return _table(source, "a Twitter archive", owner or _owner(source, "[1-9][0-9]*"), accounts, title)
+    return _table(source, "a Twitter archive", owner or _owner(source, "[1-9][0-9]*"), {title: accounts})
 
 
 def _account(entry: Any, by_did: bool) -> Any:
@@ -137,37 +141,24 @@ def _account(entry: Any, by_did: bool) -> Any:
 
 
 def personal_json(source: Source, document: Any) -> Table | None:
-    """One person's list, as Instagram exports it or the APIs of Bluesky, GitHub and Mastodon give it."""
-    owner, title = source.owner, ""
-    entries = document
+    """One person's lists, as Instagram exports them or the APIs of Bluesky, GitHub and Mastodon give them."""
+    owner, lists = source.owner, {"": document} if isinstance(document, list) else {}
     if isinstance(document, dict):
         lists = {key: value for key, value in document.items() if isinstance(value, list)}
-        if len(lists) != 1 and not (lists and {*lists} == {"following", "followers"}):
-            return None
-        title, entries = max(lists.items())
-        if (
-            title == "records"
-            and entries
-            and (uri := re.match(r"at://(.+)/app\.bsky\.graph\.(\w+)/", _uri(entries[0])))
-        ):
-            owner, title = owner or uri[1], f"{uri[2]}s"
-        if not (re.fullmatch(_LISTS, title) or (owner and title in ("data", "users"))):
+        records = lists.get("records") or [None]
+        if uri := re.match(r"at://(.+)/app\.bsky\.graph\.(\w+)/", str(flat(records[0]).get("uri"))):
+            owner, lists = owner or uri[1], {f"{uri[2]}s": records}
+        if not all(re.fullmatch(_LISTS, title) or (owner and title in ("data", "users")) for title in lists):
             return None
         if subject := document.get("subject"):
             owner = owner or _account(subject, by_did=False)
-    if not isinstance(entries, list):
-        return None
-    first = flat(entries[0]) if entries else {"0": None}
+    first = flat(next((entries[0] for entries in lists.values() if entries), None))
     known = not {"string_list_data", "following_url", "value.subject", "did", "acct"}.isdisjoint(first)
-    pairs = named_pairs([*first]) or twin_pair([*first]) or "1" in first
-    if (
-        not (known or ((owner or title) and not pairs and not first.keys().isdisjoint(_ACCOUNT_KEYS)))
-        or source.request.kind == "profile"
-    ):
+    single = not (
+        named_pairs([*first]) or twin_pair([*first]) or "1" in first or {*first}.isdisjoint(_ACCOUNT_KEYS)
+    )
+    if not lists or source.request.kind == "profile" or not (known or (single and (owner or any(lists)))):
         return None
-    accounts = [_account(entry, by_did=str(owner).startswith("did:")) for entry in entries]
-    return _table(source, "one person's list in JSON", owner, accounts, title)
-
-
-def _uri(entry: Any) -> str:
-    return str(flat(entry).get("uri"))
+    by_did = str(owner).startswith("did:")
+    accounts = {title: [_account(entry, by_did) for entry in entries] for title, entries in lists.items()}
+    return _table(source, "one person's list in JSON", owner, accounts)

@@ -50,7 +50,11 @@ def read_graphml(source: Source) -> Table:
                 {d.get("key"): d.text for d in element.iterfind("{*}data")}, defaults[tag], names
             )
 
-        nodes = {node.attrib["id"]: values(node, "node") for node in root.iterfind(".//{*}node")}
+        nodes = {
+            node.attrib["id"]: values(node, "node")
+            for node in root.iterfind(".//{*}node")
+            if node.find("{*}graph") is None
+        }
         links: dict[bool, list[Any]] = {True: [], False: []}
         for graph in root.iterfind(".//{*}graph"):
             default = "true" if graph.get("edgedefault") == "directed" else "false"
