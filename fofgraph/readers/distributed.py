@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import polars as pl
 
@@ -28,7 +28,7 @@ from fofgraph.readers.detect.format import format_of
 from fofgraph.readers.formats.delimited import OPEN_QUOTE, parse_block, read_delimited
 from fofgraph.readers.formats.frames import numbered, read_parquet, stream_table
 from fofgraph.readers.formats.graph_tables import is_folded
-from fofgraph.readers.layout import Layout
+from fofgraph.readers.layout import Layout, TextLayout
 from fofgraph.readers.options import Case, Reading
 from fofgraph.readers.paths import inputs_in
 from fofgraph.readers.request import Request
@@ -91,7 +91,7 @@ def frame_layout(name: str, head: Any, reading: Reading) -> Layout:
 
 def tidy_lines(layout: Layout, lines: Any) -> Tidy:
     """`lines` are an Arrow or Polars array of text or bytes, from below `layout.text.skip_lines`."""
-    request, text = layout.request, replace(layout.text, skip_lines=0)  # type: ignore[type-var]
+    request, text = layout.request, replace(cast(TextLayout, layout.text), skip_lines=0)
     lines = pl.Series(lines)
     try:
         lines = lines.cast(pl.String).fill_null("")

@@ -156,11 +156,11 @@ def opened(request: Request, found: Input, progress: Progress) -> Iterator[Sourc
             size = path.stat().st_size if path else 0
             advance = stack.enter_context(progress.step(f"Reading {request.name}", size or None))
             if path:
-                raw = _Reporting(path)
+                raw: Any = _Reporting(path)
                 raw.advance = advance
                 stream = stack.enter_context(io.BufferedReader(raw))
             else:
-                stream = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+                stream = io.BufferedReader(sys.stdin.buffer)
                 stack.callback(stream.detach)  # or it would close standard input
             yield Source(request, _decompressed(stream, stack), path, found.owner)
     except UnicodeError:

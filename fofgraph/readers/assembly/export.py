@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -45,6 +46,7 @@ def export_rows(
 
 
 def _faults(kind: str, rows: pl.DataFrame) -> pl.Series | None:
+    valid: Iterable[object]
     if kind == "profile":
         valid, cause = map(_is_json_object, text_of(rows["profile"])), "a profile is not a JSON object"
     elif kind == "erased":

@@ -1,6 +1,7 @@
 """Applies a rule of `keep` to a column, whose cells may be text that stands for numbers, booleans or dates."""
 
 import re
+from collections.abc import Callable
 
 import polars as pl
 
@@ -13,7 +14,8 @@ _ZERO_IN_FRONT = "^0[0-9]"  # 007 is not 7
 
 def satisfying(cells: pl.Series, rule: Rule, time_format: str | None) -> pl.Series:
     """An empty cell satisfies no rule but `COLUMN=`, which asks for it."""
-    text, compare = text_of(cells), OPERATORS[rule.operator]
+    text = text_of(cells)
+    compare: Callable[[pl.Series, object], pl.Series] = OPERATORS[rule.operator]
     if rule.operator not in ("=", "!="):
         if rule.date:
             return compare(seconds_of(text, time_format), rule.date.timestamp()).fill_null(False)

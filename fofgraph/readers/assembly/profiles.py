@@ -62,7 +62,7 @@ def profile_rows(layout: Layout, table: Table, counts: Counts) -> pl.DataFrame:
 
 def node_profiles(nodes: pl.DataFrame) -> pl.Expr | None:
     """The attributes of a graph's nodes, less those that a profile cannot hold."""
-    fields = {}
+    fields: dict[str, pl.Series] = {}
     for cells in nodes.drop("id"):
         with suppress(InputError):
             field = _typed(cells.alias(_column_name(cells.name)), False, lambda _: None)

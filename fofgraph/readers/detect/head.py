@@ -47,7 +47,11 @@ class Sample:
         )
 
     def layout(self, **fields: Any) -> TextLayout:
-        known = {"separator": self.separator, "skip_lines": self.skip_lines, "sample": self.rows}
+        known: dict[str, Any] = {
+            "separator": self.separator,
+            "skip_lines": self.skip_lines,
+            "sample": self.rows,
+        }
         return TextLayout(**known | fields)
 
 

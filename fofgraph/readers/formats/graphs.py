@@ -82,7 +82,8 @@ def _attributes(
     records: list[Mapping[Any, Any]], first: int, without: Any = ()
 ) -> tuple[list[str], list[pl.Series]]:
     """The names and the columns, less any that Polars cannot hold."""
-    names, columns = [], []
+    names: list[str] = []
+    columns: list[pl.Series] = []
     for key in keys_in(records):
         with suppress(UnicodeError):
             if key not in without:

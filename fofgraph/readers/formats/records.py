@@ -65,7 +65,7 @@ def flat(record: Any) -> dict[str, Any]:
     """A record by its keys, a pair by its places; `{"user": {"id": 7}}` has the key `user.id`."""
     if not isinstance(record, Mapping):
         record = dict(enumerate(record if isinstance(record, list | tuple) else [record]))
-    found = {}
+    found: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             found |= {f"{key}.{name}": inner for name, inner in value.items()}
