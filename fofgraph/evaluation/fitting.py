@@ -64,7 +64,7 @@ def lightgbm() -> Any:
 class Examples(NamedTuple):
     features: Weights  # by example and feature
     hits: NDArray[np.bool_]
-    weights: NDArray[np.float64]
+    weights: NDArray[np.floating]
 
 
 def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[tuple[Split, Accounts]]:

@@ -75,7 +75,8 @@ def shuffled(graph: Graph, random: np.random.Generator) -> Graph:
 
 
 def keep_follows(graph: Graph, keep: NDArray[np.bool_]) -> Graph:
-    links, times = graph.links | {"follow": graph.follows.select(keep)}, graph.times
+    links, times = graph.links, graph.times
+    links["follow"] = graph.follows.select(keep)
     return graph.holding(
         graph.ids, links, graph.flags, times=None if times is None else times[keep], profiles=graph.profiles
     )

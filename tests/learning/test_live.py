@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+
+from fofgraph.engines.learned import index, updating
+from fofgraph.engines.learned.ranker import LearnedRanker, rank_users
 from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.events import Event
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.planning import plan
-
-from fofgraph.engines.learned import index, updating
-from fofgraph.engines.learned.ranker import LearnedRanker, rank_users
 from fofgraph.graph.ranking import Ranking
 from tests.support.communities import community_rows
 from tests.support.graphs import graph_of

@@ -2,8 +2,6 @@ from math import sqrt
 
 import numpy as np
 import pytest
-from fofgraph.graph.eligibility import Eligibility
-from fofgraph.recommender.request import filters_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,14 +11,17 @@ from fofgraph.engines.learned.features import FEATURES
 from fofgraph.engines.learned.index import build_index
 from fofgraph.engines.learned.ranker import rank_users
 from fofgraph.engines.learned.shortlists import SHORTLIST, Shortlister, Viewers
+from fofgraph.engines.learned.walks import BUDGETS
 from fofgraph.evaluation.fitting import fit
+from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.ranking import NO_FILTERS, Ranking
+from fofgraph.recommender.request import filters_of
 from tests.support.communities import community_rows
 from tests.support.graphs import filter_options, follows_in, graph_of, graph_rows
 
 pytestmark = pytest.mark.slow
 
-BUDGET = 8000
+BUDGET = BUDGETS["same_follows"]
 
 
 def ranked(graph, model, top=10, min_mutuals=None, filters=NO_FILTERS, **options):

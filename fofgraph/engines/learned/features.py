@@ -13,8 +13,10 @@ from fofgraph.engines.learned.adjacency import Accounts, Weights, links_of, samp
 from fofgraph.engines.learned.index import Index
 from fofgraph.engines.learned.paths import FRESH, PLAIN, SUMS, PathSums
 from fofgraph.engines.learned.totals import fame
-from fofgraph.engines.learned.walks import ENDING_BACKWARD, FOLLOWS_USER, MUTUALS, PEERS, WALKS
+from fofgraph.engines.learned.walks import ENDING_BACKWARD, FOLLOWS_USER, PEERS, WALKS
 from fofgraph.engines.sparse.instructions import prefetch
+
+AUDIENCE = 96  # the most followers of one candidate that are looked at
 
 
 class Candidate(NamedTuple):
@@ -65,7 +67,7 @@ FEATURES = (
     *(f"user_{name}" for name in User._fields),
     *Pair._fields,
 )
-MUTUAL_COUNT = FEATURES.index(f"{WALKS[MUTUALS]}_plain")
+MUTUAL_COUNT = FEATURES.index("mutuals_plain")
 _CANDIDATE, _FOLLOWERS, _USER, _PAIR = map(
     FEATURES.index, ("candidate_following", "candidate_followers", "user_following", "audience_average")
 )
@@ -125,7 +127,7 @@ def _user(index: Index, paths: PathSums, barred: int) -> User:
 def _audience(index: Index, paths: PathSums, candidate: Any) -> tuple[float, float, float]:
     """How like the user a candidate's followers are: on average, at most, and the share who are at all."""
     start, end = links_of(index.backward, candidate)
-    skipped, length, spacing = sample(end - start, index.knobs[12], 0)
+    skipped, length, spacing = sample(end - start, AUDIENCE, 0)
     total, closest, alike, asked, run = 0.0, np.float32(0), 0, 1, start + skipped
     while run < end:
         prefetch(index.backward.targets, min(run + 3 * spacing, end))
@@ -185,7 +187,7 @@ def describe(index: Index, paths: PathSums, barred: int, candidates: Accounts, t
             audience_closest=closest,
             audience_share=share,
             audience_total=average * (account.followers + 1),
-            audience_total_of_peak=average * (account.followers + 1) / _peak(paths, PEERS, PLAIN),
+            audience_total_of_peak=average * (account.followers + 1) / np.float64(_peak(paths, PEERS, PLAIN)),
             fame_gap=account.fame - user.fame_followed,
             size_gap=(account.followers + 1) / (user.followers + 1),
             mutual_share=mutuals / (user.following + 1),

@@ -95,9 +95,9 @@ def _on_stack(_: Any) -> Any:
     """Room for each row's open leaves. LLVM sees that nothing else points there, and keeps it in registers."""
 
     def emit(context: Any, builder: Any, *_: Any) -> Any:
-        return cgutils.alloca_once(builder, cgutils.int32_t, ROWS_AT_ONCE)
+        return cgutils.alloca_once(builder, cgutils.int32_t, ROWS_AT_ONCE)  # type: ignore[no-untyped-call]
 
-    return types.CPointer(types.uint32)(), emit
+    return types.CPointer(types.uint32)(), emit  # type: ignore[no-untyped-call]
 
 
 @inlined

@@ -13,7 +13,6 @@ from fofgraph.graph.graph import NO_TIME, Graph
 POPULAR = 30  # accounts that are considered for everyone, however far away
 FRESH_SHARE = 0.05  # a follow's freshness falls by a factor of e once this share of all follows is newer
 CLOCK_TICKS = 4096
-KNOBS = np.array([2**62, *[8000] * 10, 100, 400])
 
 
 class Index(NamedTuple):
@@ -25,7 +24,6 @@ class Index(NamedTuple):
     totals: Totals
     popular: Accounts
     undirected: bool
-    knobs: Any
 
 
 def is_public(eligibility: Eligibility, sources: Accounts, targets: Accounts) -> NDArray[np.bool_]:
@@ -69,7 +67,7 @@ def build_index(graph: Graph) -> Index:
 def index_with_room(graph: Graph, eligibility: Eligibility, clock: Clock | None, spare: int) -> Index:
     """With room for `spare` more accounts, and for the follows that come with them."""
     accounts, space = graph.users + spare, 2 * len(graph.follows) + 16 * spare
-    freshness = clock and clock.freshness(graph.follow_times())
+    freshness = clock.freshness(graph.follow_times()) if clock else None
 
     def adjacency(keep: NDArray[np.bool_]) -> Adjacency:
         kept = None if freshness is None else freshness[keep]
@@ -84,13 +82,13 @@ def index_with_room(graph: Graph, eligibility: Eligibility, clock: Clock | None,
     backward = forward if graph.undirected else forward.reversed(followers)
     everyone, totals = np.arange(graph.users, dtype=np.int32), Totals.empty(accounts)
     count(totals, forward, backward, everyone, 1)
-    index = Index(forward, backward, secret, totals, everyone[:0], bool(graph.undirected), KNOBS)
+    index = Index(forward, backward, secret, totals, everyone[:0], bool(graph.undirected))
     return index._replace(popular=most_popular(index, eligibility, everyone, everyone))
 
 
 def appeal(index: Index, accounts: Accounts) -> NDArray[np.float64]:
     """Those who gain followers fastest come first, and then those who have the most."""
-    return index.totals.own[accounts, TREND] + index.backward.sizes[accounts] * 2.0**-100
+    return np.asarray(index.totals.own[accounts, TREND] + index.backward.sizes[accounts] * 2.0**-100)
 
 
 def most_popular(index: Index, eligibility: Eligibility, accounts: Accounts, order: NDArray[Any]) -> Accounts:

@@ -62,17 +62,21 @@ class PathSums(NamedTuple):
 def _add_to_row(_: Any, table: Any, row: Any, amounts: Any) -> Any:
     """`table[row] += amounts` as one vector instruction, which Numba would not choose."""
 
+    assert amounts.dtype == types.float32
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = ir.VectorType(ir.FloatType(), amounts.count)
         rows = builder.bitcast(
             context.make_array(table)(context, builder, values[0]).data, vector.as_pointer()
         )
         address, added = builder.gep(rows, [values[1]]), vector(None)
-        for lane, amount in enumerate(cgutils.unpack_tuple(builder, values[2])):
-            added = builder.insert_element(added, amount, cgutils.int32_t(lane))
+        for lane in range(amounts.count):
+            added = builder.insert_element(
+                added, builder.extract_value(values[2], lane), cgutils.int32_t(lane)
+            )
         builder.store(builder.fadd(builder.load(address, align=4), added), address, align=4)
 
-    return types.void(table, types.int64, types.UniTuple(types.float32, amounts.count)), emit
+    return types.void(table, types.int64, amounts), emit
 
 
 @inlined
@@ -164,7 +168,7 @@ def keep_strongest(paths: PathSums, count: int, most: int) -> tuple[int, np.floa
     if count <= most:
         return count, np.float32(0)
     bits = paths.weights[:count].view(np.int32)
-    low, high, above_high = 0, 0x7F800000, 0
+    low, high, above_high = np.int64(0), np.int64(0x7F800000), np.int64(0)  # the bits of 0 and of infinity
     while high - low > 1 and above_high < most:
         middle, above = np.int32((low + high) // 2), np.int32(0)
         for place in range(count):

@@ -10,7 +10,7 @@ from fofgraph.base.compiling import at, entry_point, frozen, inlined
 from fofgraph.engines.learned import walks
 from fofgraph.engines.learned.adjacency import Accounts, Weights, freshness_of, links_of
 from fofgraph.engines.learned.features import FEATURES, describe
-from fofgraph.engines.learned.forest import empty_table
+from fofgraph.engines.learned.forest import ROWS_AT_ONCE, empty_table
 from fofgraph.engines.learned.index import Index
 from fofgraph.engines.learned.paths import (
     FRESH,
@@ -28,7 +28,7 @@ from fofgraph.engines.sparse.layout import Screen, passes
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
 
-SHORTLIST = 120
+SHORTLIST = ROWS_AT_ONCE  # as many as the trees score in one pass
 _BLOCK_ROWS = 2048  # whose features stay in the processor's cache until they are scored
 
 # An account's priority is the total of these sums, each as a share of its peak.

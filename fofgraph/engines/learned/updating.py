@@ -95,7 +95,12 @@ class LiveIndex(ForkSafe):
         freshness = (
             self._clock.freshness(follows["time"]) if self._clock else np.zeros(len(follows), np.float32)
         )
-        links = follows["source"].copy(), follows["target"].copy(), freshness, follows["added"].copy()
+        links: tuple[NDArray[Any], ...] = (
+            follows["source"].copy(),
+            follows["target"].copy(),
+            freshness,
+            follows["added"].copy(),
+        )
         if len(flagged):
             links = tuple(map(np.concatenate, zip(self._misplaced(index, flagged), links, strict=True)))
         self._drift += len(links[0])

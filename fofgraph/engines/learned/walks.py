@@ -19,25 +19,28 @@ from fofgraph.engines.learned.paths import (
     spread,
 )
 
-# In the order that they are taken, since later ones start from what earlier ones found.
-WALKS = (
-    "mutuals",  # u → f → c
-    "recent_mutuals",  # the same, weighted by how lately u followed f
-    "same_follows",  # u → x ← c
-    "follows_user",  # u ← c
-    "same_followers",  # u ← x → c
-    "upstream",  # u ← x ← c
-    "lookalikes",  # u ← x → v ← c, through the v most like u
-    "close_mutuals",  # u → f → c, weighted by how much of u's circle f shares
-    "lone_mutuals",  # by how little of it
-    "peers",  # u → x ← v → c, through the v most like u
-    "third_hop",  # u → f → v → c, through the v where two random steps most often end
+# Each with its budget of steps, in the order that they are taken: later ones start from what earlier ones found.
+# The two that lead to the user's peers lose recall when they are cut short, and the others hardly do.
+BUDGETS = frozendict(
+    mutuals=2**62,  # u → f → c, which are counted in full
+    recent_mutuals=3000,  # the same, weighted by how lately u followed f
+    same_follows=8000,  # u → x ← c
+    follows_user=2**62,  # u ← c
+    same_followers=2000,  # u ← x → c
+    upstream=1000,  # u ← x ← c
+    lookalikes=1000,  # u ← x → v ← c, through the v most like u
+    close_mutuals=3000,  # u → f → c, weighted by how much of u's circle f shares
+    lone_mutuals=1000,  # by how little of it
+    peers=8000,  # u → x ← v → c, through the v most like u
+    third_hop=2000,  # u → f → v → c, through the v where two random steps most often end
 )
+WALKS = tuple(BUDGETS)
 MUTUALS, RECENT, SAME_FOLLOWS, FOLLOWS_USER, SAME_FOLLOWERS, UPSTREAM, LOOKALIKES = range(7)
 CLOSE, LONE, PEERS, THIRD_HOP = range(7, len(WALKS))
 ENDING_BACKWARD = (SAME_FOLLOWS, FOLLOWS_USER, UPSTREAM, LOOKALIKES)
 
-UNLIMITED = 2**62
+GUIDES = 100  # the accounts from which a walk takes its third step
+_STEPS = np.array([*BUDGETS.values()])
 
 
 @inlined
@@ -71,7 +74,7 @@ def _from_walk(index: Index, paths: PathSums, walk: int, barred: int) -> int:
         earlier, kind = overlap_walk(index), SHARP
     elif walk == THIRD_HOP:
         earlier, kind = MUTUALS, SHARED
-    count, floor, most = 0, np.float32(0), len(sizes) if earlier == FOLLOWS_USER else index.knobs[11]
+    count, floor, most = 0, np.float32(0), len(sizes) if earlier == FOLLOWS_USER else GUIDES
     for entry in range(paths.bounds[earlier], paths.bounds[earlier + 1]):
         account, weight = paths.accounts[at(entry)], paths.sums[at(entry), kind]
         if kind == SHARP:  # likeness: the links shared with the user, for how many the account has
@@ -98,8 +101,7 @@ def take_walks(index: Index, paths: PathSums, user: int, barred: int) -> None:
     """The entries before `barred` are the user and the blocked. Those from there to the first walk's are followed."""
     for walk in range(len(WALKS)):
         end = paths.bounds[walk]
-        budget = index.knobs[walk]
-        if (index.undirected and SAME_FOLLOWS <= walk <= LOOKALIKES) or not budget:
+        if index.undirected and SAME_FOLLOWS <= walk <= LOOKALIKES:
             pass  # on friendships these would repeat the others
         elif walk == FOLLOWS_USER:
             end = add_links(paths, end, end, index.backward, user)
@@ -109,7 +111,7 @@ def take_walks(index: Index, paths: PathSums, user: int, barred: int) -> None:
             else:
                 sources = _from_walk(index, paths, walk, barred)
             lists = index.backward if walk in ENDING_BACKWARD else index.forward
-            end = spread(paths, end, lists, sources, budget)
+            end = spread(paths, end, lists, sources, _STEPS[walk])
         finish_walk(paths, walk, end)
     for kind in range(paths.peaks.shape[1]):
         paths.peaks[FOLLOWS_USER, kind] = 1  # freshness is a share already
