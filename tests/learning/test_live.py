@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from fofgraph.engines import mapreduce
 from fofgraph.engines.learned import index, updating
 from fofgraph.engines.learned.ranker import LearnedRanker, rank_users
 from fofgraph.graph.eligibility import Eligibility
@@ -122,6 +123,20 @@ def test_edits_that_change_much(model_for, monkeypatch, events):
     ranker.prepare()
     apply(live, events)
     assert from_live(live, ranker) == from_folded(live, model_for())
+
+
+@pytest.mark.parametrize("top", [10, None])
+def test_rows_name_the_mutuals_that_counting_names(model_for, top):
+    live = LiveGraph(even_graph())
+    apply(live, list(random_events(np.random.default_rng(5), 300, timed=False)))
+    ranker, eligibility, graph = LearnedRanker(live, model_for()), Eligibility(live), live.folded()
+    for user, expected in zip(graph.ids, mapreduce.suggest(graph, graph.ids, Ranking(None)), strict=True):
+        counted = {row.candidate: (row.mutuals, row.via) for row in expected}
+        rows = ranker.suggest(eligibility.viewer(live.ids.find(user)), eligibility, Ranking(top), user)
+        assert [(row.mutuals, row.via) for row in rows] == [
+            counted.get(row.candidate, (0, ())) for row in rows
+        ]
+        assert [row.rank for row in rows[:3]] == [1, 2, 3]
 
 
 def test_a_stranger_gets_what_a_private_account_with_their_follows_gets(model_for):

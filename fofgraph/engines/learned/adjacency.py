@@ -9,6 +9,7 @@ from fofgraph.base.compiling import at, entry_point, inlined
 from fofgraph.graph.links import Links, runs
 
 type Accounts = NDArray[np.int32]
+type Order = NDArray[np.int64]  # by account: a key that sorts by id
 type Weights = NDArray[np.float32]
 
 _RUN = 16  # the links in one cache line
@@ -100,10 +101,23 @@ def _move(values: NDArray[Any], start: int, end: int, distance: int) -> None:
 
 
 @inlined
+def find_link(lists: Adjacency, order: Order, source: int, target: int) -> tuple[int, bool]:
+    """Where the link is or would go, and whether it is there."""
+    link, end = links_of(lists, source)
+    beyond = end
+    while link < beyond:
+        middle = (link + beyond) // 2
+        link, beyond = (
+            (middle + 1, beyond) if order[lists.targets[middle]] < order[target] else (link, middle)
+        )
+    return link, link < end and lists.targets[link] == target
+
+
+@inlined
 def set_link(
-    lists: Adjacency, order: NDArray[Any], source: int, target: int, present: bool, freshness: float
+    lists: Adjacency, order: Order, source: int, target: int, present: bool, freshness: float
 ) -> bool:
-    """Adds, renews or removes a link. `order` sorts accounts by id. False if the free space has run out."""
+    """Adds, renews or removes a link. False if the free space has run out."""
     start, end = links_of(lists, source)
     if present and end - start == lists.room[source]:
         free, room = lists.starts[-1], (end - start) * 5 // 4 + 4
@@ -112,14 +126,8 @@ def set_link(
         _move(lists.targets, start, end, free - start)
         _move(lists.freshness, start, end, free - start)
         lists.starts[source], lists.room[source], lists.starts[-1] = free, room, free + room
-        start, end = links_of(lists, source)
-    link, beyond = start, end
-    while link < beyond:
-        middle = (link + beyond) // 2
-        link, beyond = (
-            (middle + 1, beyond) if order[lists.targets[middle]] < order[target] else (link, middle)
-        )
-    found = link < end and lists.targets[link] == target
+        end += free - start
+    link, found = find_link(lists, order, source, target)
     growth = int(present) - int(found)
     if growth:
         _move(lists.targets, link + found, end, growth)

@@ -1,11 +1,12 @@
 """What the learned score derives from a graph: public follows in both directions, and each account's totals."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.engines.learned.adjacency import Accounts, Adjacency, Weights
+from fofgraph.base.compiling import entry_point
+from fofgraph.engines.learned.adjacency import Accounts, Adjacency, Order, Weights
 from fofgraph.engines.learned.totals import TREND, Totals, count
 from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.graph import NO_TIME, Graph
@@ -83,18 +84,40 @@ def index_with_room(graph: Graph, eligibility: Eligibility, clock: Clock | None,
     everyone, totals = np.arange(graph.users, dtype=np.int32), Totals.empty(accounts)
     count(totals, forward, backward, everyone, 1)
     index = Index(forward, backward, secret, totals, everyone[:0], bool(graph.undirected))
-    return index._replace(popular=most_popular(index, eligibility, everyone, everyone))
+    return with_popular(index, eligibility, everyone, np.arange(accounts))[0]
 
 
-def appeal(index: Index, accounts: Accounts) -> NDArray[np.float64]:
-    """Those who gain followers fastest come first, and then those who have the most."""
-    return np.asarray(index.totals.own[accounts, TREND] + index.backward.sizes[accounts] * 2.0**-100)
+def with_popular(
+    index: Index, eligibility: Eligibility, accounts: Accounts, order: Order
+) -> tuple[Index, float]:
+    """The index with the most popular of these accounts, and the last one's appeal, or 0 if there is room for more.
+
+    Those who gain followers fastest come first, and then those who have the most.
+    """
+    popular, appeals = np.zeros(POPULAR + 1, np.int32), np.zeros(POPULAR + 1)
+    size = _rank_popular(
+        index.totals.own, index.backward.sizes, eligibility.unsuggestable, accounts, order, popular, appeals
+    )
+    return index._replace(popular=popular[:size]), appeals.item(POPULAR - 1)
 
 
-def most_popular(index: Index, eligibility: Eligibility, accounts: Accounts, order: NDArray[Any]) -> Accounts:
-    """Among these distinct accounts. `order` sorts accounts by id."""
-    appeals = appeal(index, accounts) * ~eligibility.unsuggestable[accounts]
-    least = np.partition(appeals, -POPULAR)[-POPULAR] if len(accounts) > 100 * POPULAR else 0
-    leading = np.flatnonzero((appeals > 0) & (appeals >= least))
-    accounts = accounts[leading]
-    return accounts[np.lexsort((order[accounts], -appeals[leading]))[:POPULAR]]
+@entry_point
+def _rank_popular(
+    own: Weights,
+    followers: NDArray[np.int32],
+    unsuggestable: NDArray[np.bool_],
+    accounts: Accounts,
+    order: Order,
+    popular: Accounts,
+    appeals: NDArray[np.float64],
+) -> int:
+    size = 0
+    for account in accounts:
+        appeal, place = own[account, TREND] + followers[account] * 2.0**-100, size
+        while place and (appeal, order[popular[place - 1]]) > (appeals[place - 1], order[account]):
+            place -= 1
+        if appeal and not unsuggestable[account] and not (place and popular[place - 1] == account):
+            for later in range(size, place, -1):
+                popular[later], appeals[later] = popular[later - 1], appeals[later - 1]
+            popular[place], appeals[place], size = account, appeal, min(size + 1, POPULAR)
+    return size

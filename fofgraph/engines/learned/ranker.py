@@ -1,14 +1,16 @@
 """Suggestions by the learned score: for one user of a live graph, or for many of a folded one."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fofgraph.base.compiling import entry_point
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.base.threads import map_in_order
-from fofgraph.engines.learned.adjacency import Accounts
+from fofgraph.engines.learned.adjacency import Accounts, Adjacency, Order, find_link
 from fofgraph.engines.learned.features import MUTUAL_COUNT
 from fofgraph.engines.learned.index import build_index
 from fofgraph.engines.learned.model import Model
@@ -17,7 +19,7 @@ from fofgraph.engines.learned.updating import LiveIndex
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.live import LiveGraph
-from fofgraph.graph.ranking import Ranked, Ranking
+from fofgraph.graph.ranking import VIA_SHOWN, Ranked, Ranking, Suggestion
 
 type Rows = tuple[Accounts, NDArray[np.float64], NDArray[np.int32]]  # candidates, scores and mutuals
 
@@ -34,7 +36,7 @@ class LearnedRanker:
     def prepare(self) -> None:
         """Indexes the graph and loads the kernels, which the first answer would otherwise wait for."""
         rules = Eligibility(self._live)
-        self.rank_one(rules.newcomer([]), rules, Ranking())
+        self.suggest(rules.newcomer([]), rules, Ranking(), None)
 
     def rank_one(self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking) -> Rows:
         """Best first. The first call indexes the graph, and later ones apply the edits since."""
@@ -45,6 +47,45 @@ class LearnedRanker:
         candidates = lists.candidates[0, : len(scores)]
         best = np.lexsort((self._index.order[candidates], -scores))[: ranking.top]
         return candidates[best], scores[best], lists.features[0, MUTUAL_COUNT][best].astype(np.int32)
+
+    def suggest(
+        self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking, user: str | None
+    ) -> list[Suggestion]:
+        """`user` is what the rows call the viewer."""
+        candidates, scores, mutuals = self.rank_one(viewer, eligibility, ranking)
+        if len(candidates) > SHORTLIST:  # one pass over all paths beats a search for each candidate
+            found = eligibility.mutuals_of(viewer, candidates.tolist())
+        else:
+            via, counted = np.empty((len(candidates), VIA_SHOWN), np.int32), eligibility.counted(viewer)
+            _find_via(self._index.current().forward, self._index.order, counted, candidates, mutuals, via)
+            found = via.tolist()
+        named = self._live.ids.__getitem__
+        return [
+            Suggestion(
+                user,
+                rank,
+                named(candidate),
+                score,
+                common,
+                tuple(map(named, first[: min(common, VIA_SHOWN)])),
+            )
+            for rank, candidate, score, common, first in zip(
+                count(1), candidates.tolist(), scores.tolist(), mutuals.tolist(), found
+            )
+        ]
+
+
+@entry_point
+def _find_via(
+    forward: Adjacency, order: Order, counted: Accounts, candidates: Accounts, wanted: Accounts, via: Accounts
+) -> None:
+    for row, candidate in enumerate(candidates):
+        found = 0
+        for mutual in counted:
+            if found == min(wanted[row], VIA_SHOWN):
+                break
+            via[row, found] = mutual
+            found += find_link(forward, order, mutual, candidate)[1]
 
 
 def rank_users(

@@ -1,6 +1,6 @@
 """What each account's features need from its links, kept so that an edit changes only what it touches."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +59,7 @@ def _sum_own(totals: Totals, forward: Adjacency, backward: Adjacency, account: i
 
 
 @entry_point
-def count(totals: Totals, forward: Adjacency, backward: Adjacency, accounts: Accounts, sign: int) -> None:
+def count(totals: Totals, forward: Adjacency, backward: Adjacency, accounts: Accounts, sign: Any) -> None:
     """Adds what these accounts give to their neighbours' totals, or with a sign of -1 takes it out.
 
     Before links change, both ends are taken out. Afterwards they are added again.

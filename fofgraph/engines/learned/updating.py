@@ -8,16 +8,8 @@ from numpy.typing import NDArray
 
 from fofgraph.base.compiling import entry_point
 from fofgraph.base.forking import ForkSafe
-from fofgraph.engines.learned.adjacency import Accounts, Weights, set_link
-from fofgraph.engines.learned.index import (
-    POPULAR,
-    Clock,
-    Index,
-    appeal,
-    index_with_room,
-    is_public,
-    most_popular,
-)
+from fofgraph.engines.learned.adjacency import Accounts, Order, Weights, set_link
+from fofgraph.engines.learned.index import Clock, Index, index_with_room, is_public, with_popular
 from fofgraph.engines.learned.totals import count
 from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.graph import NO_TIME
@@ -33,7 +25,7 @@ SPARE_ACCOUNTS = 1024
 class LiveIndex(ForkSafe):
     """Any thread may call it while it holds the graph's lock."""
 
-    order: NDArray[np.int64]  # by account: a key that sorts by id
+    order: Order
 
     def __init__(self, live: LiveGraph) -> None:
         self._live, self._lock = live, Lock()
@@ -62,6 +54,7 @@ class LiveIndex(ForkSafe):
         spare = live.users - base.users + live.users // 8 + SPARE_ACCOUNTS
         while index is None:
             self._seen, self._users, self._drift = 0, base.users, 0
+            self._least = np.inf  # the appeal of the last popular account; not known yet
             self.order = np.arange(1, base.users + spare + 1, dtype=np.int64) * 2**32 - 1
             index = self._replay(index_with_room(base, self._eligibility, self._clock, spare))
             spare *= 4
@@ -90,8 +83,6 @@ class LiveIndex(ForkSafe):
         self._seen, self._users = len(live.history.changes), live.users
         follows = news[news["kind"] == KIND_CODES["follow"]]
         flagged = news["source"][news["kind"] >= KIND_CODES["hidden"]]
-        if not len(follows) and not len(flagged):
-            return index
         freshness = (
             self._clock.freshness(follows["time"]) if self._clock else np.zeros(len(follows), np.float32)
         )
@@ -104,54 +95,46 @@ class LiveIndex(ForkSafe):
         if len(flagged):
             links = tuple(map(np.concatenate, zip(self._misplaced(index, flagged), links, strict=True)))
         self._drift += len(links[0])
-        floor = appeal(index, index.popular[-1:]), index.popular[-1:]
-        touched = _distinct(*links[:2])
-        public = is_public(self._eligibility, *links[:2])
-        count(index.totals, index.forward, index.backward, touched, -1)
-        if not _set_links(index, self.order, *links, public):
+        touched = np.fromiter({*links[0].tolist(), *links[1].tolist()}, np.int32)
+        if not _edit(index, self.order, touched, is_public(self._eligibility, *links[:2]), *links):
             return None
-        count(index.totals, index.forward, index.backward, touched, 1)
-        return index._replace(
-            popular=self._popular(index, _distinct(index.popular, touched, flagged), *floor)
-        )
+        return self._with_popular(index, np.concatenate((index.popular, touched, flagged)))
 
     def _misplaced(self, index: Index, accounts: Accounts) -> list[NDArray[Any]]:
         """These accounts' follows that have become public or secret, as links to add again."""
         found = []
         for lists, public in ((index.forward, True), (index.secret, False)):
-            sources, targets, freshness = lists.rows(_distinct(accounts))
+            sources, targets, freshness = lists.rows(np.unique(accounts))
             wrong = is_public(self._eligibility, sources, targets) != public
             found.append((sources[wrong], targets[wrong], freshness[wrong], wrong[wrong]))
         if index.undirected:
             found += [(targets, sources, *rest) for sources, targets, *rest in found]
         return list(map(np.concatenate, zip(*found, strict=True)))
 
-    def _popular(self, index: Index, contenders: Accounts, least: NDArray[Any], last: Accounts) -> Accounts:
-        """Any other account is behind the one that was last, so it matters only if the list ends lower now."""
-        popular = most_popular(index, self._eligibility, contenders, self.order)
-        if len(index.popular) < POPULAR:
-            return popular
-        if len(popular) == POPULAR:
-            now = appeal(index, popular[-1:]).item(), -self.order[popular[-1]]
-            if now >= (least.item(), -self.order[last.item()]):
-                return popular
-        return most_popular(index, self._eligibility, np.arange(self._users, dtype=np.int32), self.order)
-
-
-def _distinct(*accounts: Accounts) -> Accounts:
-    return np.unique_values(np.concatenate(accounts))
+    def _with_popular(self, old: Index, contenders: Accounts) -> Index:
+        """Any other account is behind the one that was last, so it matters only if the list now ends lower."""
+        index, least = with_popular(old, self._eligibility, contenders, self.order)
+        if least < self._least or (
+            least == self._least > 0 and self.order[index.popular[-1]] > self.order[old.popular[-1]]
+        ):
+            everyone = np.arange(self._users, dtype=np.int32)
+            index, least = with_popular(old, self._eligibility, everyone, self.order)
+        self._least = least
+        return index
 
 
 @entry_point
-def _set_links(
+def _edit(
     index: Index,
-    order: NDArray[np.int64],
+    order: Order,
+    touched: Accounts,
+    public: NDArray[np.bool_],
     sources: Accounts,
     targets: Accounts,
     freshness: Weights,
     added: NDArray[np.bool_],
-    public: NDArray[np.bool_],
 ) -> bool:
+    count(index.totals, index.forward, index.backward, touched, np.int64(-1))
     for link in range(len(sources)):
         for side, lists in enumerate((index.secret, index.forward, index.backward)):
             one, other = (targets[link], sources[link]) if side == 2 else (sources[link], targets[link])
@@ -160,4 +143,5 @@ def _set_links(
                 lists, order, one, other, present, freshness[link]
             ):
                 return False
+    count(index.totals, index.forward, index.backward, touched, np.int64(1))
     return True
