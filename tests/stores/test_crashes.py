@@ -17,14 +17,17 @@ from fofgraph.stores.snapshot.file import fingerprint
 from tests.support.cli import SAMPLE, finish, start
 from tests.support.cypher import Cypher
 from tests.support.environment import public_file
+from tests.support.graphs import rows_in
 from tests.support.neo4j import own_server
 
-# The real command, which sends itself SIGKILL just before its Nth write to a file or a database.
+# The real command, which sends itself SIGKILL just before its Nth write to a file or commit to a database.
 # Batches are small, so that a small graph takes several.
 DYING = """
-import os, re, signal, sys
-from fofgraph.stores.neo4j import store, writing
-store.BATCH = writing.BATCH = 25
+import os, signal, sys
+from fofgraph.api import editing
+from fofgraph.stores.neo4j import writing
+from fofgraph.stores.snapshot.log import Log
+editing.BATCH_SIZE = writing.BATCH = 25
 left = int(sys.argv.pop(1))
 
 def step():
@@ -33,20 +36,19 @@ def step():
         os.kill(os.getpid(), signal.SIGKILL)
 
 def on_event(event, arguments):
-    if event in ("open", "os.rename", "os.remove") and str(arguments[0]).endswith(".draft"):
+    if event in ("open", "os.rename") and str(arguments[0]).endswith(".draft"):
+        step()
+    if event == "os.remove" and str(arguments[0]).endswith(".log"):
         step()
 
-def counting(run):
-    def counted(self, query, *rest):
-        if re.search(r"\\b(CREATE|MERGE|SET|DELETE|REMOVE)\\b", query):
-            step()
-        return run(self, query, *rest)
-    return counted
+def counting(write):
+    return lambda *arguments: step() or write(*arguments)
 
 sys.addaudithook(on_event)
+Log.append = counting(Log.append)
 if os.environ.get("NEO4J_URI"):
     import neo4j
-    neo4j.Session.run, neo4j.Transaction.run = counting(neo4j.Session.run), counting(neo4j.Transaction.run)
+    neo4j.Transaction.__exit__ = counting(neo4j.Transaction.__exit__)
 from fofgraph.cli import main
 main()
 """
@@ -59,7 +61,7 @@ def deaths(*arguments):
             [sys.executable, "-c", DYING, str(point), *map(str, arguments)], capture_output=True
         )
         if done.returncode == 0:
-            assert point >= 3
+            assert point >= 2
             return
         assert done.returncode == -signal.SIGKILL, done.stderr
         yield
@@ -83,6 +85,7 @@ def processes_of(home):
 def test_killed_at_every_write(store, cli, tmp_path, command):
     (file := tmp_path / "new.txt").write_text("".join(f"ana u{n}\nu{n} zoe\n" for n in range(20)))
     arguments = (*command.split(), file)
+    first_batch = [row[1:] for row in sorted(rows_in(fofgraph.read(file).graph)) if row[0] == "follow"][:25]
 
     def back_to_old():
         fofgraph.load(store, SAMPLE, replace=True)
@@ -98,7 +101,11 @@ def test_killed_at_every_write(store, cli, tmp_path, command):
         cli(*arguments)
         assert state(store) == new
         back_to_old()
-    assert seen == ({old, new} if store.kind == "snapshot" else {old, new, "unfinished"})
+    if command.startswith("load"):
+        assert seen == ({old, new} if store.kind == "snapshot" else {old, new, "unfinished"})
+    else:  # the batches so far stand
+        fofgraph.add(store, "follow", data=first_batch)
+        assert seen | {new} == {old, state(store), new}
     assert not list(store.home.folder.rglob("*.draft"))
 
 

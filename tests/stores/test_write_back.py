@@ -52,6 +52,26 @@ def test_an_edit_spares_the_rows_that_stay_true(written, cypher, cli):
     assert cypher(STORED) == [row for row in before if (row[0], row[2]) != ("ana", "fay")]
 
 
+def test_a_second_run_touches_only_the_rows_that_changed(written, cypher, cli):
+    cypher("MATCH ()-[s:SHOULD_FOLLOW]->() SET s.first_run = true")
+    cypher("MATCH (a:User {id: 'ben'})-[s:SHOULD_FOLLOW {rank: 1}]->(b) CREATE (a)-[:SHOULD_FOLLOW]->(b)")
+    cli("add", "dismiss", "ana", "fay")
+    rows = cli.json("suggest-all", "--write-back")
+    assert cypher(STORED) == [list(row.values()) for row in rows]
+    assert cypher("MATCH (a)-[s:SHOULD_FOLLOW]->() WHERE s.first_run IS NULL RETURN a.id, s.rank") == [
+        ["ben", 1]
+    ]
+
+
+def test_avoiding_a_group_deletes_its_rows(written, cypher):
+    with fofgraph.open_store() as store:
+        for user, other in (("zoe", "x"), ("fay", "y")):
+            events = [("add", "profile", user, None, None, {"group": other}), ("add", "avoid", "ana", other)]
+            for event in events if user == "zoe" else reversed(events):
+                fofgraph.apply(store, [event])
+    assert [row[2] for row in cypher(STORED) if row[0] == "ana"] == ["gus", "hal", "ivy"]
+
+
 def test_replacing_the_graph_deletes_them(written, cypher, cli):
     cli("load", SAMPLE, "--reverse", "--replace")
     assert cypher(STORED) == []

@@ -64,7 +64,7 @@ class Difference:
         old, new = self.old, self.new
         writer.add_members("erased", new.erased - old.erased)
         writer.remove("follow", **self.only_in(old, "follow"))
-        early = self.leaving & ~_in_exclusions(old)
+        early = self.leaving & ~in_exclusions(old)
         if old.fold_case != new.fold_case:  # a profile may be on its way to another spelling
             early &= ~old.profiles.described()
         whole = self._write_properties(writer, meta, early)
@@ -109,7 +109,7 @@ class Difference:
         writer.retime(times[moved], a=nodes[sources[moved]], b=nodes[targets[moved]])
 
 
-def _in_exclusions(graph: Graph) -> NDArray[np.bool_]:
+def in_exclusions(graph: Graph) -> NDArray[np.bool_]:
     named = graph.hidden | graph.private
     for links in (graph.blocks, graph.dismissals):
         named[links.sources()] = named[links.targets] = True

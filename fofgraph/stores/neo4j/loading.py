@@ -8,10 +8,11 @@ from fofgraph.base.text import KIND_NOUNS, counted
 from fofgraph.errors import StoreError
 from fofgraph.graph.events import Event
 from fofgraph.graph.graph import Graph, Kind
+from fofgraph.graph.sets import select_users
 from fofgraph.stores.neo4j import erasing, write_back
 from fofgraph.stores.neo4j.connection import Run
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.difference import Contents, Difference
+from fofgraph.stores.neo4j.difference import Contents, Difference, in_exclusions
 from fofgraph.stores.neo4j.locking import Job
 from fofgraph.stores.neo4j.meta import FORMAT_VERSION, NO_META, Meta, write_meta
 from fofgraph.stores.neo4j.profiles import with_columns
@@ -45,6 +46,8 @@ class Load:
         how, unfinished = self._how, bool(meta and not meta.finished)
         settled = replace(how, replace=True, force=True, states_direction=True, states_case=True)
         if meta and unfinished:
+            if not len(stored.follows):  # or its lone users would be kept, as if added ahead of a graph
+                stored = select_users(stored, in_exclusions(stored) | stored.profiles.described())
             if meta.fingerprint == fingerprint(self._graph):
                 how = replace(settled, states_case=how.states_case)
             elif not how.replace:
