@@ -58,6 +58,12 @@ class Described(Suggestion):
 
     answer: Answer
 
+    @classmethod
+    def of(cls, row: Suggestion, answer: Answer) -> Suggestion:
+        described = cls(*row)
+        described.answer = answer
+        return described
+
     @property
     def profile(self) -> Profile:
         """The candidate's name and the columns that were to be shown."""
@@ -78,11 +84,7 @@ class Suggestions(Tabular, Sequence[Suggestion]):
     def __init__(self, answer: Answer, request: Request, follows: Sequence[Name] | None = None) -> None:
         self.answer, self.request, self.follows = answer, request, follows
         self.user, self.score = answer.user, request.ranking.score
-        self._rows = answer.rows
-        if answer.profiles:
-            self._rows = rows = [Described(*row) for row in answer.rows]
-            for row in rows:
-                row.answer = answer  # type: ignore[attr-defined]
+        self._rows = [Described.of(row, answer) for row in answer.rows] if answer.profiles else answer.rows
 
     @cached_property
     def reason(self) -> str | None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from io import BufferedReader
-from itertools import batched
+from itertools import batched, starmap
 from pathlib import Path
 from typing import Any, cast
 
@@ -36,9 +36,7 @@ def event_batches(path: str | os.PathLike[str], size: int, reading: Reading) -> 
                 return
             if start in (b"{", b"") or os.fspath(path).lower().endswith((".jsonl", ".ndjson")):
                 for lines in _lines_in_batches(file, size):
-                    yield checked_events(
-                        [_parsed(*line) for line in lines], (line for line, _ in lines), "line"
-                    )
+                    yield checked_events(list(starmap(_parsed, lines)), (line for line, _ in lines), "line")
                 return
     except OSError as error:
         raise InputError(

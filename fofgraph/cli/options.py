@@ -60,9 +60,8 @@ class RankingOptions:
         return int(self.top)
 
     def chosen(self) -> dict[str, Any]:
-        options = asdict(self) | {"top": self.cut}
-        filters: dict[str, Any] = options.pop("filters")
-        return options | filters
+        options = {name: value for name, value in vars(self).items() if name != "filters"}
+        return options | asdict(self.filters) | {"top": self.cut}
 
 
 def examples(*commands: str) -> str:

@@ -5,14 +5,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.links import Numbers
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.delta import KIND_CODES
-from fofgraph.graph.live.overlay import with_room
+from fofgraph.graph.live.links import with_room
 from fofgraph.graph.ranking import Ranked, Ranking
 
 _LEADERS = 512
@@ -95,7 +94,7 @@ class BlockFiller:
         # Apart by the values that have to be the same, or a user with a rare one would scan everyone.
         columns = [array for column in ranking.filters.same for array in graph.profiles.column(column)]
         self._classes = np.unique(columns, axis=1, return_inverse=True)[1].ravel() if columns else None
-        self._orders: dict[int, NDArray[np.int64]] = defaultdict(lambda: order[:0], {0: order})
+        self._orders: dict[int, Numbers] = defaultdict(lambda: order[:0], {0: order})
         if self._classes is not None:
             order = order[self._classes[order].argsort(kind="stable")]
             parts = np.split(order, np.flatnonzero(np.diff(self._classes[order])) + 1)
@@ -117,7 +116,7 @@ class BlockFiller:
 
     def filled(self, block: Ranked) -> Ranked:
         """A filled row scores 0. It has mutuals only if the floor on them had ruled it out."""
-        places, accounts, mutuals = [], [], []
+        places, accounts, mutuals = list[int](), list[int](), list[int]()
         growth, top, has_floor = (
             np.zeros_like(block.offsets),
             self._ranking.top or 0,

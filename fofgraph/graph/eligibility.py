@@ -15,7 +15,7 @@ from fofgraph.graph.graph import Graph, Network
 from fofgraph.graph.links import Links, Numbers
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.delta import KIND_CODES
-from fofgraph.graph.live.overlay import NOBODY, with_room
+from fofgraph.graph.live.links import NOBODY, with_room
 from fofgraph.graph.ranking import NO_FILTERS, Filters
 from fofgraph.graph.values import GROUP
 
@@ -131,9 +131,8 @@ class Eligibility:
         assert isinstance(graph, Network)
 
         def joined(counts: bool) -> Links:
-            return reduce(
-                Links.union, [getattr(graph, e.attribute) for e in BETWEEN_USERS if e.counts == counts]
-            )
+            links: list[Links] = [getattr(graph, e.attribute) for e in BETWEEN_USERS if e.counts == counts]
+            return reduce(Links.union, links)
 
         return Lists(joined(False), joined(True), graph.profiles.avoids)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from fofgraph.errors import InputError
-from fofgraph.graph.graph import KINDS, PAIR_KINDS, TARGET_KINDS, Kind
+from fofgraph.graph.graph import KINDS, PAIR_KINDS, Kind
 from fofgraph.graph.ids import MAX_ID_BYTES, PADDING, RUINED_ID
 from fofgraph.graph.profiles import as_cell
 from fofgraph.graph.values import GROUP, MAX_COLUMNS, Value, as_date, checked_column, plain, profile_value
@@ -38,7 +38,7 @@ class Event(NamedTuple):
 
 
 _FIELDS = frozenset(Event._fields)
-_is_ruined = re.compile(RUINED_ID).match
+_is_plain = re.compile(r"[0-9]{1,99}|[A-Za-z_@][!-~]{0,999}").fullmatch  # as most ids are, and valid
 
 
 class _BadField(Exception):
@@ -81,15 +81,13 @@ def _checked(given: Any) -> Event:
         action = _keyword("action", action, ("add", "remove"))
     if kind not in KINDS:
         kind = _keyword("kind", kind, KINDS)
-    source = _id("source", get("source"))
-    if kind in TARGET_KINDS:
-        target = _id("target", target)
-        target = str(profile_value(GROUP, target) or target) if kind == "avoid" else target
+    source = _id("source", get("source"), action == "add")
+    if kind in PAIR_KINDS:
+        target = _id("target", target, action == "add")
+    elif kind == "avoid":
+        target = str(profile_value(GROUP, target := _id("target", target, False)) or target)
     elif target not in (None, ""):
         raise _BadField("target", f"the kind {kind} takes none")
-    if action == "add" and (ruined := _is_ruined(source) or (kind in PAIR_KINDS and _is_ruined(target))):
-        cause = f"the id {ruined[0]} has been ruined by a spreadsheet or a float; give it in full"
-        raise _BadField("source" if ruined.string is source else "target", cause)
     time = None if time is None else _time(time)
     profile = _profile(action, kind, profile) if profile is not None or kind == "profile" else None
     return tuple.__new__(Event, (action, kind, source, target or None, time, profile))
@@ -111,8 +109,8 @@ def _keyword(field: str, given: Any, choices: tuple[str, ...]) -> Any:
     return word
 
 
-def _id(field: str, given: Any) -> str:
-    if type(given) is str and given.isascii() and len(given) <= MAX_ID_BYTES and given.strip():  # as most are
+def _id(field: str, given: Any, may_be_new: bool) -> str:
+    if type(given) is str and _is_plain(given):
         return given
     if not isinstance(given, str):
         if not isinstance(given, int | np.integer) or isinstance(given, bool):
@@ -126,7 +124,9 @@ def _id(field: str, given: Any) -> str:
         raise _BadField(field, "it is not valid Unicode text") from None
     if size > MAX_ID_BYTES or not given.strip(PADDING):
         raise _BadField(field, f"it has to be from 1 to {MAX_ID_BYTES:,} bytes long")
-    return given
+    if may_be_new and re.match(RUINED_ID, given.strip(PADDING)):
+        raise _BadField(field, f"the id {given} has been ruined by a spreadsheet or a float; give it in full")
+    return str(given)
 
 
 def _time(given: Any) -> int | None:
@@ -135,9 +135,10 @@ def _time(given: Any) -> int | None:
     if isinstance(time, str):
         if not (time := time.strip()):
             return None
-        time = as_date(time) or (
-            float(time) if "." in time and time.replace(".", "", 1).isdecimal() else time
-        )
+        if number := re.fullmatch(r"(-?[0-9]{1,19})(?:\.[0-9]+)?", time):
+            time = int(number[1])
+        else:
+            time = as_date(time)
         time = (
             int(time)
             if isinstance(time, str) and len(time) < 20 and time.removeprefix("-").isdecimal()
@@ -145,7 +146,7 @@ def _time(given: Any) -> int | None:
         )
     if isinstance(time, date):
         return as_cell(profile_value("time", time))[1]
-    if isinstance(time, int | float | np.integer) and not isinstance(time, bool) and abs(time) < 2**63:
+    if isinstance(time, int | float | np.integer) and not isinstance(time, bool) and -(2**63) < time < 2**63:
         return math.floor(time)
     raise _BadField("time", f"give a number or an ISO 8601 date, not {given!r:.40}")
 

@@ -82,4 +82,5 @@ def _unquoted(text: str) -> str:
 def _number(text: str) -> int | float | None:
     if len(text) > 40 or not _NUMBER.fullmatch(text):
         return None
-    return int(text) if text.lstrip("+-").isdigit() and abs(int(text)) < 2**63 else float(text)
+    number = int(text) if text.lstrip("+-").isdigit() else float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**63 else float(number)

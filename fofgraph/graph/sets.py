@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from fofgraph.graph.graph import Graph, Kind
 from fofgraph.graph.ids import Ids
+from fofgraph.graph.links import Links
 
 type Row = tuple[Kind, str, str | None]
 
 
 def exclusion_rows(graph: Graph) -> Iterator[Row]:
     ids, profiles = graph.ids, graph.profiles
-    pairs = [(kind, links, ids) for kind, links in graph.links.items() if kind != "follow"]
-    for kind, links, names in (*pairs, ("avoid", profiles.avoids, profiles.texts)):
+    pairs: list[tuple[Kind, Links, Ids]] = [
+        (kind, links, ids) for kind, links in graph.links.items() if kind != "follow"
+    ]
+    pairs.append(("avoid", profiles.avoids, profiles.texts))
+    for kind, links, names in pairs:
         for source, target in zip(links.sources().tolist(), links.targets.tolist(), strict=True):
             yield kind, ids[source], names[target]
     for kind, flagged in graph.flags.items():

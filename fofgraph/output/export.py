@@ -36,7 +36,9 @@ def export_frames(graph: Graph) -> Iterator[pl.DataFrame]:
             {column: plain(value) for column, value in graph.profiles.of(user).items()} for user in users
         )
         yield _frame(
-            "profile", source=ids.gather(users), target=[json.dumps(p, ensure_ascii=False) for p in profiles]
+            "profile",
+            source=ids.gather(list(users)),
+            target=[json.dumps(p, ensure_ascii=False) for p in profiles],
         )
     yield from _pairs("follow", graph.follows, ids, ids, graph.times)
     yield _frame("user", source=ids.gather(lone))

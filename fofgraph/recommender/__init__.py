@@ -210,8 +210,9 @@ class Recommender:
                 return suggest_from_neighbourhood(self.live, viewer, rules, request.ranking, name)
             case "mapreduce":
                 return by_reference(self.live, viewer, self._as_stored(request, SILENT), name)
-        candidates, scores = self._ranked(name, viewer, rules, request)
-        return self._named(name, viewer, rules, candidates.tolist(), scores.tolist(), first_rank=1)
+        return self._derived.learned(self.models.get(request.model)).suggest(
+            viewer, rules, request.ranking, name
+        )
 
     def _ranked(
         self, name: str | None, viewer: Viewer, rules: Eligibility, request: Request
@@ -239,23 +240,11 @@ class Recommender:
     ) -> list[Suggestion]:
         listed = [self._number(row.candidate, True, SILENT) for row in rows]
         accounts = self._derived.popularity().best(rules, without(viewer, listed), top - len(rows))
-        zeros = [0 if request.ranking.score == "common" else 0.0] * len(accounts)
+        ids, zero = self.live.ids, 0 if request.ranking.score == "common" else 0.0
+        found = zip(accounts, rules.mutuals_of(viewer, accounts), strict=True)
         return [
-            row._replace(filled=True)
-            for row in self._named(name, viewer, rules, accounts, zeros, len(rows) + 1)
+            Suggestion(
+                name, rank, ids[account], zero, len(mutuals), tuple(ids[n] for n in mutuals[:VIA_SHOWN]), True
+            )
+            for rank, (account, mutuals) in enumerate(found, len(rows) + 1)
         ]
-
-    def _named(
-        self,
-        name: str | None,
-        viewer: Viewer,
-        rules: Eligibility,
-        accounts: list[int],
-        scores: list[Any],
-        first_rank: int,
-    ) -> list[Suggestion]:
-        ids, rows = self.live.ids, []
-        for account, score, mutuals in zip(accounts, scores, rules.mutuals_of(viewer, accounts), strict=True):
-            via = tuple(ids[mutual] for mutual in mutuals[:VIA_SHOWN])
-            rows.append(Suggestion(name, first_rank + len(rows), ids[account], score, len(mutuals), via))
-        return rows

@@ -4,6 +4,7 @@ import random
 import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -91,6 +92,15 @@ def test_a_batch_changes_nothing_the_second_time(rows, undirected, batch):
     applied(live, batch)
     once = fingerprint(live.folded())
     assert (applied(live, batch).changed, fingerprint(live.folded())) == (0, once)
+
+
+def test_rows_are_right_while_many_edits_are_pending():
+    rng, ids = random.Random(0), list(map(str, range(200)))
+    live = LiveGraph(graph_of([("follow", *rng.sample(ids[:150], 2)) for _ in range(3000)]))
+    applied(live, [(rng.choice(["add", "remove"]), "follow", *rng.sample(ids, 2)) for _ in range(9000)])
+    pending = [live.follows.of(user).tolist() for user in range(0, live.users, 10)]
+    assert live.follows._pending
+    assert pending == [live.follows.rows(np.array([user]))[1].tolist() for user in range(0, live.users, 10)]
 
 
 def test_large_batches_and_rows_that_move_often():

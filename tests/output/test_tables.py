@@ -97,7 +97,7 @@ def test_lists_have_a_line_for_every_user():
 @pytest.mark.parametrize("awkward", ["a,b", "a\tb", "a\nb", "a\rb", "a\u2028b"])
 def test_lists_refuse_an_ambiguous_id_before_writing(awkward):
     file = io.BytesIO()
-    with pytest.raises(OutputError, match="use --format csv"):
+    with pytest.raises(OutputError, match="use csv"):
         write_lists(pl.Series([*IDS, awkward]), [BLOCK], file)
     assert file.getvalue() == b""
 

@@ -19,7 +19,7 @@ from fofgraph.engines.sparse.selecting import shortlist, sort_best
 from fofgraph.errors import UsageError
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Network
-from fofgraph.graph.live.overlay import LiveLinks
+from fofgraph.graph.live.links import LiveLinks
 from fofgraph.graph.ranking import Ranked, Ranking
 from fofgraph.graph.scores import WEIGHTED_SCORES, mutual_weights
 
@@ -73,7 +73,7 @@ def rank_users(
     score, eligibility = ranking.score, Eligibility(network, ranking.filters)
     weights = mutual_weights(score, network.following, network.followers) if score in WEIGHTED_SCORES else ()
     hubs = choose_hubs(network) if score == "common" else ()
-    tables = Tables.of(LiveLinks(network.follows), eligibility, score, weights, hubs)
+    tables = Tables.of(LiveLinks(network.follows).layout(), eligibility, score, weights, hubs)
     screen, everyone = Screen.of(eligibility), _Everyone.of(network, eligibility)
     top, floor = limits(ranking, network.users)
     blocks = _plan(tables, users, top, threads)

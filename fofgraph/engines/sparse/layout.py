@@ -9,7 +9,7 @@ from fofgraph.base.compiling import at, frozen, inlined
 from fofgraph.engines.sparse.instructions import LANES
 from fofgraph.errors import UsageError
 from fofgraph.graph.eligibility import Eligibility
-from fofgraph.graph.live.overlay import LiveLinks
+from fofgraph.graph.live.links import Layout
 from fofgraph.graph.scores import FORMULA_SCORES, ONE, WEIGHTED_SCORES, Score
 from fofgraph.graph.values import GROUP
 
@@ -22,7 +22,7 @@ UNSUGGESTABLE = -(2**63)
 
 
 class Tables(NamedTuple):
-    """What every thread reads. The first four are those of `LiveLinks`."""
+    """What every thread reads. The first four are the follows' `Layout`."""
 
     bounds: NDArray[np.int64]
     stride: int
@@ -37,7 +37,7 @@ class Tables(NamedTuple):
 
     @classmethod
     def of(
-        cls, follows: LiveLinks, eligibility: Eligibility, score: Score, weights: Any, hubs: Any = ()
+        cls, follows: Layout, eligibility: Eligibility, score: Score, weights: Any, hubs: Any = ()
     ) -> Tables:
         if score not in FORMULA_SCORES:
             raise UsageError(

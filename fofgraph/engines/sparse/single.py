@@ -99,7 +99,7 @@ class Suggester:
         if ranking.score in WEIGHTED_SCORES:
             buffers.weights[followed] = mutual_weights(ranking.score, *eligibility.degrees(viewer, followed))
         # One compiled signature has to serve, and arrays that can be written to would make another.
-        lists = [frozen(each, np.int32) if each.flags.writeable else each for each in viewer[1:]]  # type: ignore[attr-defined]
+        lists = [frozen(each, np.int32) if each.flags.writeable else each for each in viewer[1:]]
         return _suggest(
             buffers.tables,
             buffers.screen,
@@ -121,7 +121,7 @@ class Suggester:
         if buffers is None or len(buffers.named) < graph.users:
             buffers = _Buffers.room_for(len(graph.following) + 1024, score)
         if buffers.made_for != (state := (eligibility, graph.version)):
-            buffers.tables = Tables.of(graph.follows, eligibility, score, buffers.weights)
+            buffers.tables = Tables.of(graph.follows.layout(), eligibility, score, buffers.weights)
             buffers.screen = Screen.of(
                 eligibility, eligibility.unsuggestable if eligibility.any_unsuggestable else ()
             )

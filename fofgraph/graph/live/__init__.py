@@ -10,7 +10,8 @@ from fofgraph.base.threads import ReadWriteLock
 from fofgraph.graph.graph import KINDS, NO_TIME, Graph, Kind
 from fofgraph.graph.live.delta import NOTHING, Delta
 from fofgraph.graph.live.folding import fold
-from fofgraph.graph.live.overlay import LiveIds, LiveLinks, LiveProfiles, with_room
+from fofgraph.graph.live.links import LiveLinks, with_room
+from fofgraph.graph.live.overlay import LiveIds, LiveProfiles
 
 _PER_USER = ("following", "followers", "hidden", "private")
 

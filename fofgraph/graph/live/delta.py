@@ -54,7 +54,7 @@ class Delta:
         return Delta(*(part[start:] for part, start in zip(vars(self).values(), size, strict=True)))
 
     def of(self, kind: Kind) -> NDArray[np.void]:
-        return self.changes[self.changes["kind"] == KIND_CODES[kind]]
+        return self.changes.compress(self.changes["kind"] == KIND_CODES[kind])
 
     def net(self, kind: Kind) -> Net:
         changes = self.of(kind)

@@ -1,29 +1,18 @@
-"""Ids, links and profiles that take edits. Each reads its base in place, and holds only what changed."""
+"""Ids and profiles that take edits. Each reads its base in place, and holds only what changed."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.graph.ids import Ids, caseless, id_order
-from fofgraph.graph.links import Links, Numbers, pack, run_starts, runs
+from fofgraph.graph.links import Numbers
+from fofgraph.graph.live.links import NOBODY, LiveLinks, with_room
 from fofgraph.graph.profiles import NO_CELL, TEXT, Profiles, ProfileTable, as_cell
 from fofgraph.graph.values import Value
-
-NOBODY = np.empty(0, np.int32)
-NOBODY.flags.writeable = False
-
-
-def with_room(values: NDArray[Any], size: int, fill: int = 0) -> NDArray[Any]:
-    """The array if its last axis has that size, or else a copy that has it and some to spare."""
-    if values.shape[-1] >= size:
-        return values
-    wider = np.full((*values.shape[:-1], size + size // 4 + 1024), fill, values.dtype)
-    wider[..., : values.shape[-1]] = values
-    return wider
 
 
 class Order(NamedTuple):
@@ -109,103 +98,6 @@ class LiveIds:
         if not self._added or not len(ascending) or ascending[-1] < self.first:
             return ascending
         return ascending[self.positions(ascending).argsort()]
-
-
-class LiveLinks:
-    """User `u` has the places `bounds[u * stride]` to `bounds[u * stride + 1]`, in `targets` and then `moved`.
-
-    A row that changes is written anew at the end of `moved`, so a row that somebody holds never changes.
-    """
-
-    def __init__(self, base: Links) -> None:
-        self.base, self.users, self._size = base, base.users, len(base)
-        self.targets = base.targets.view()
-        self.targets.flags.writeable = False
-        self.bounds, self.stride = base.offsets, 1
-        self._use(np.empty(0, np.int32), 0)
-
-    def _use(self, room: NDArray[np.int32], used: int) -> None:
-        self._room, self._used, self.moved = room, used, room.view()
-        self.moved.flags.writeable = False
-
-    def __len__(self) -> int:
-        return self._size
-
-    def of(self, user: int) -> NDArray[np.int32]:
-        if user >= self.users or not self._size:
-            return NOBODY
-        start, end = self.bounds.item(user * self.stride), self.bounds.item(user * self.stride + 1)
-        fixed = len(self.targets)
-        return self.targets[start:end] if start < fixed else self.moved[start - fixed : end - fixed]
-
-    def has(self, source: int, target: int) -> bool:
-        row = self.of(source).data
-        place = bisect_left(row, target)
-        return place < len(row) and row[place] == target
-
-    def has_all(self, sources: Numbers, targets: Numbers) -> NDArray[np.bool_]:
-        users = np.unique(sources)
-        lengths, held = self.rows(users)
-        keys, wanted = np.append(pack(users.repeat(lengths), held), -1), pack(sources, targets)
-        return np.asarray(keys[keys[:-1].searchsorted(wanted)] == wanted)
-
-    def rows(self, users: Numbers) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        """How many links each of these users has, and all their targets."""
-        places = users.astype(np.int64) * self.stride
-        starts = self.bounds[places]
-        lengths = self.bounds[places + 1] - starts
-        places = runs(starts, lengths)
-        targets, moved = np.empty(len(places), np.int32), places >= len(self.targets)
-        targets[moved] = self.moved[places[moved] - len(self.targets)]
-        targets[~moved] = self.targets[places[~moved]]
-        return lengths, targets
-
-    def touching(self, marked: NDArray[np.bool_]) -> tuple[Numbers, Numbers]:
-        """The sources and targets of the links from or to the marked users. It scans the base."""
-        before = self.base.offsets.searchsorted(np.flatnonzero(marked[self.targets]), "right") - 1
-        users = np.unique(np.r_[before, self._moved_rows(), np.flatnonzero(marked[: self.users])])
-        lengths, targets = self.rows(users)
-        sources = users.repeat(lengths)
-        theirs = marked[sources] | marked[targets]
-        return sources[theirs], targets[theirs]
-
-    def _moved_rows(self) -> NDArray[np.int64]:
-        return np.flatnonzero(self.bounds[1 :: self.stride] > len(self.targets))
-
-    def widen(self, users: int) -> None:
-        """Makes the bounds its own, with room for so many users."""
-        if self.stride == 1:
-            self.bounds, self.stride = self.bounds.repeat(2)[1:-1], 2
-        self.bounds, self.users = with_room(self.bounds, 2 * users), users
-
-    def toggle(self, sources: Numbers, targets: Numbers, users: int) -> None:
-        """Adds each pair that is absent and removes each that is present, as often as it is given."""
-        self.widen(users)
-        changed = np.sort(sources)
-        changed = changed[run_starts(changed)].astype(np.int64)
-        lengths, old = self.rows(changed)
-        keys = np.concatenate((pack(changed.repeat(lengths), old), pack(sources, targets)))
-        keys.sort()
-        if not (first := run_starts(keys)).all():
-            starts = first.nonzero()[0]
-            keys = keys[starts[np.diff(starts, append=len(keys)) % 2 == 1]]
-        self._size += len(keys) - len(old)
-        self._append(changed, keys.searchsorted(changed << 32), keys)
-
-    def _append(self, users: NDArray[np.int64], starts: Numbers, targets: Numbers) -> None:
-        if self._used + len(targets) > len(self._room):
-            self._compact(len(targets))
-        first = len(self.targets) + self._used
-        self._room[self._used : self._used + len(targets)] = targets
-        self._used += len(targets)
-        edges = np.concatenate((starts, (len(targets),))) + first
-        self.bounds[2 * users], self.bounds[2 * users + 1] = edges[:-1], edges[1:]
-
-    def _compact(self, wanted: int) -> None:
-        """Leaves the outdated rows behind. The spare room makes that rare enough to pay for the scan."""
-        lengths, targets = self.rows(moved := self._moved_rows())
-        self._use(np.empty(2 * (len(targets) + wanted) + self.users // 4 + 1024, np.int32), 0)
-        self._append(moved, lengths.cumsum() - lengths, targets)
 
 
 class LiveProfiles(ProfileTable):

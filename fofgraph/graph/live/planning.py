@@ -90,11 +90,11 @@ class _Planner:
         for event in batch:
             self._event(event)
         self.rows += chain.from_iterable(self.flips.values())
-        changed = [key for key, flips in self.flips.items() if len(flips) % 2]
+        changed = {key for key, flips in self.flips.items() if len(flips) % 2}
         if self.live.undirected:
-            changed = list(
-                {(kind, *sorted(ends)) if kind == "follow" else (kind, *ends) for kind, *ends in changed}
-            )  # type: ignore[misc]
+            changed -= {
+                (kind, other, one) for kind, one, other in changed if kind == "follow" and one < other
+            }
         self.changed += len(changed)
         for user, earlier in self.earlier_profiles.items():
             values = [
@@ -110,9 +110,9 @@ class _Planner:
         if kind == "user":
             self._admit(source, profile) if adding else self._erase(source)
             return
-        one = self._find(source)
-        other: Any = self._find(target) if paired and target else target or one
-        if one is None or other is None:
+        one = self.numbers.get(source)
+        other: Any = self.numbers.get(target or "") if paired else target or one
+        if one is None or other is None or self.gone:
             names = [source, target] if paired and target else [source]
             if not self._make_known(names, adding):
                 return
@@ -136,7 +136,10 @@ class _Planner:
         number = stored_number(self.live, user)
         if number is None or number in self.gone:
             number = self.numbers.get(as_stored(user, self.live.fold_case))
-        return None if number in self.gone else number
+        if number is None or number in self.gone:
+            return None
+        self.numbers[user] = number
+        return number
 
     def _id(self, number: int) -> str:
         return (
@@ -151,6 +154,8 @@ class _Planner:
     def _make_known(self, names: list[str], adding: bool) -> bool:
         """Makes users of the ids that an `add` names, unless one is erased. Says whether the event goes on."""
         missing = [as_stored(name, self.live.fold_case) for name in names if self._find(name) is None]
+        if not missing:
+            return True
         if (self.erased or self.live.erased) and any(erasures_naming(user, self) for user in missing):
             self.dropped += 1
             return False

@@ -43,9 +43,9 @@ def identity_of(status: os.stat_result) -> Identity:
 
 
 def write_snapshot(file: BinaryIO, graph: Graph, notes: Mapping[str, Any], log: str) -> None:
-    extras = {"synced": graph.synced}
+    extras: dict[str, NDArray[Any]] = {"synced": graph.synced}
     if graph.ids.known_hashes is not None:
-        extras["ids.hashes"] = graph.ids.known_hashes  # type: ignore[assignment]
+        extras["ids.hashes"] = graph.ids.known_hashes
     parts = _parts(graph, {"notes": dict(notes), "log": log}, extras)
     file.write(_PREFIX.pack(_MAGIC, FORMAT_VERSION, len(parts[0]), _checksum(parts)))
     file.writelines(parts)
@@ -135,12 +135,9 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Graph:
         return Links(arrays[f"{name}.offsets"], arrays[f"{name}.targets"]) if stored else Links.none(users)
 
     def ids(name: str) -> Ids:
-        stored = f"{name}.offsets" in arrays
-        return (
-            Ids(*(arrays.get(f"{name}.{part}") for part in ("text", "offsets", "hashes")))
-            if stored
-            else NO_IDS
-        )  # type: ignore[arg-type]
+        if f"{name}.offsets" not in arrays:
+            return NO_IDS
+        return Ids(arrays[f"{name}.text"], arrays[f"{name}.offsets"], arrays.get(f"{name}.hashes"))
 
     types, cells = (
         arrays.get(f"profiles.{part}", np.empty(0, dtype)).reshape(len(columns), users)

@@ -33,7 +33,8 @@ class _Opened:
     def __init__(self, snapshot: Snapshot, log: Path | None) -> None:
         self.identity, self.notes, self.live = snapshot.identity, snapshot.notes, LiveGraph(snapshot.graph)
         # Two connections, so that no reader waits for a writer's fsync.
-        self.reader, self.writer = (Log(log), Log(log)) if log else (None, None)
+        self.reader = Log(log) if log else None
+        self.writer = Log(log) if log else None
         self.entries = 0
         self.erasures = False  # whether the files still hold an erased id
 
