@@ -1,6 +1,7 @@
 """`suggest-all`."""
 
 import sys
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,11 +16,24 @@ from fofgraph.cli.terminal import destination, say, table_lines, write_lines
 from fofgraph.errors import UsageError
 from fofgraph.graph.ranking import Ranking
 from fofgraph.output.destination import choose_format
+from fofgraph.recommender.request import filters_of
+lazy from fofgraph.api.spark import write_suggestions_on_spark
+
+
+@dataclass(frozen=True)
+class SparkOptions:
+    master: Annotated[str | None, text_option("URL", "The Spark master; by default, this machine.")] = None
+    task_memory: Annotated[
+        str | None,
+        text_option("SIZE", "For the graph in one Spark task, such as 8GB; by default, from the executors'."),
+    ] = None
+    overwrite: Annotated[bool, Option("--overwrite", help="Let Spark replace the output folder.")] = False
 
 
 def suggest_all(
     ranking: RankingOptions,
     source: SourceOptions,
+    spark: SparkOptions,
     out: Annotated[
         str | None, text_option("PATH", "Write here instead of to stdout.", "-o", "--output")
     ] = None,
@@ -29,20 +43,13 @@ def suggest_all(
     ] = None,
     write_back: Annotated[bool, Option("--write-back", help="Store SHOULD_FOLLOW in Neo4j.")] = False,
     threads: Threads = None,
-    master: Annotated[str | None, text_option("URL", "The Spark master; by default, this machine.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Let Spark replace the output folder.")] = False,
 ) -> None:
     """Suggest whom every user should follow."""
     if ranking.engine == "spark":
-        if write_back or ranking.fill or not (source.files and out):
-            raise UsageError(
-                "--engine spark needs --from PATH and -o PATH, and takes neither --write-back nor --fill; "
-                "`fofgraph export` turns a store into a file."
-            )
-        _on_spark(source, ranking, out, format, master, overwrite)
+        _on_spark(source, ranking, out, format, write_back, spark)
         return
-    if master:
-        raise UsageError("--master goes with --engine spark.")
+    if spark.master or spark.task_memory:
+        raise UsageError("--master and --task-memory go with --engine spark.", code="wrong_engine")
     path = Path(out) if out else None
     chosen = choose_format(path, format, (*everyone.FORMATS, "table"))
     progress = TerminalProgress(bars=bool(out or write_back) or not sys.stdout.isatty())
@@ -69,22 +76,31 @@ def _write_all(suggestions: everyone.AllSuggestions, out: Path | None, format: s
 def _on_spark(
     source: SourceOptions,
     ranking: RankingOptions,
-    out: str,
+    out: str | None,
     format: str | None,
-    master: str | None,
-    overwrite: bool,
+    write_back: bool,
+    spark: SparkOptions,
 ) -> None:
-    from fofgraph.api.spark import write_suggestions_on_spark
-
+    if not (source.files and out):
+        raise UsageError(
+            "--engine spark needs --from PATH and -o PATH; `fofgraph export` turns a store into a file.",
+            code="wrong_engine",
+        )
+    for flag, given in {"--write-back": write_back, "--fill": ranking.fill, "--show": ranking.show}.items():
+        if given:
+            raise UsageError(
+                f"--engine spark does not take {flag}; leave out one of the two.", code="wrong_engine"
+            )
     write_suggestions_on_spark(
-        source.files or [],
+        source.files,
         out,
-        ranking=Ranking(ranking.cut, ranking.score, ranking.min_mutuals),
+        ranking=Ranking(
+            ranking.cut, ranking.score, ranking.min_mutuals, filters_of(**asdict(ranking.filters))
+        ),
         reading=source.reading.chosen(),
         format=format,
-        master=master,
-        overwrite=overwrite,
         progress=TerminalProgress(),
+        **asdict(spark),
     )
     say(f"Wrote the suggestions to {out}.")
 

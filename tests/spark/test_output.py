@@ -63,7 +63,7 @@ def test_a_failed_run_leaves_the_last_result(spark, tmp_path):
 @pytest.mark.parametrize(
     ("out", "overwrite", "error", "says"),
     [
-        ("last", False, OutputError, "--overwrite"),
+        ("last", False, OutputError, "overwrite=True"),
         ("notes", True, OutputError, "more than Spark's part files"),
         ("in", True, UsageError, "overlaps the input"),
         ("link", True, UsageError, "overlaps the input"),
@@ -104,5 +104,5 @@ def test_a_missing_extra_names_the_command(write, tmp_path, monkeypatch):
 def test_missing_java_is_named(write, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("JAVA_HOME", raising=False)
-    with pytest.raises(SetupError, match=r"\ASpark needs Java 17"):
+    with pytest.raises(SetupError, match=r"\ASpark needs Java 25"):
         write(tmp_path / "out")

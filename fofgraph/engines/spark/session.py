@@ -23,13 +23,15 @@ from pyspark.sql import SparkSession
 
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.engines.spark.cluster import executor_count, is_local
-from fofgraph.errors import SetupError, UsageError
+from fofgraph.errors import Option, SetupError, UsageError
 
 # Each gives way to spark-submit's options and to spark-defaults.conf.
 DEFAULTS = {
     "spark.app.name": "fofgraph",
     "spark.ui.enabled": "false",
-    "spark.io.compression.codec": "zstd",  # lists of ids as text come out at half the size of LZ4's
+    "spark.io.compression.codec": "zstd",  # ids as text come out at half the size of LZ4's
+    "spark.executorEnv.POLARS_MAX_THREADS": "1",  # a task has one core
+    "spark.sql.execution.arrow.maxBytesPerBatch": "4MB",  # which a task holds on top of its own arrays
     "spark.sql.legacy.parquet.nanosAsLong": "true",  # or a column of pandas' times makes a file unreadable
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
@@ -42,7 +44,7 @@ PATIENCE_SECONDS = 20
 def open_session(
     master: str | None = None,
     *,
-    java: str | None = None,
+    java_home: Path | None = None,
     settings: Mapping[str, str] | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[SparkSession]:
@@ -50,12 +52,14 @@ def open_session(
     if SparkContext._active_spark_context:
         session = SparkSession.builder.getOrCreate()
         if master not in (None, running := session.sparkContext.master):
-            raise UsageError(f"This process already runs Spark on {running}; leave out the master.")
+            raise UsageError(
+                f"This process already runs Spark on {running}; leave out the master.", code="other_master"
+            )
         yield session
         return
     with _quietly(), ExitStack() as stack:
         with progress.step("Starting Spark"):
-            _start_java(java)
+            _start_java(java_home)
             conf = _configuration(master, settings or {})
             context = stack.enter_context(SparkContext(conf=conf))
             stack.callback((session := SparkSession(context)).stop)
@@ -80,14 +84,14 @@ def _quietly() -> Iterator[None]:
             signal.signal(signal.SIGINT, on_interrupt)
 
 
-def _start_java(java: str | None) -> None:
+def _start_java(java_home: Path | None) -> None:
     """Starts the driver's JVM, which reads spark-defaults.conf and lasts as long as this process."""
     if SparkContext._gateway:
         return
     heap = min(psutil.virtual_memory().total // 3, 32 * 2**30) // 2**20
     unless_set = {"SPARK_DRIVER_MEMORY": f"{heap}m", "PYSPARK_PYTHON": sys.executable}
     forced = {"LC_ALL": "C.UTF-8"}  # in the C locale Java cannot open a path that is not ASCII
-    forced |= {"JAVA_HOME": str(Path(java).parents[1])} if java else {}
+    forced |= {"JAVA_HOME": str(java_home)} if java_home else {}
     try:
         with _environment(unless_set | dict(os.environ) | forced):
             gateway = launch_gateway(  # type: ignore[no-untyped-call]
@@ -95,7 +99,8 @@ def _start_java(java: str | None) -> None:
             )
     except PySparkRuntimeError, OSError:
         raise SetupError(
-            "Spark did not start; run `pyspark` to see why, and check SPARK_HOME and spark-defaults.conf."
+            "Spark did not start; run `pyspark` to see why, and check SPARK_HOME and spark-defaults.conf.",
+            code="spark_not_started",
         ) from None
     if gateway.proc:
         atexit.register(gateway.proc.communicate)  # it ends when its input is closed
@@ -127,7 +132,10 @@ def _configuration(master: str | None, settings: Mapping[str, str]) -> SparkConf
     elif master.startswith("spark://"):
         defaults |= LOOPBACK if _own_address_towards(master) == "127.0.0.1" else {}
     elif not re.fullmatch("yarn|k8s://.+", master):
-        raise UsageError(f"--master takes local[N], spark://HOST:PORT, yarn or k8s://URL, not {master!r}.")
+        raise UsageError(
+            t"{Option('master')} takes local[N], spark://HOST:PORT, yarn or k8s://URL, not {master!r}.",
+            code="bad_master",
+        )
     for name, value in defaults.items():
         conf.setIfMissing(name, value)
     return conf.setMaster(master)
@@ -142,7 +150,11 @@ def _own_address_towards(master: str) -> str:
             socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS) as connection,
         ):
             return str(connection.getsockname()[0])
-    raise SetupError(f"No Spark master answers at {master}; start it, or check --master (spark://HOST:PORT).")
+    raise SetupError(
+        t"No Spark master answers at {master}; start it, or check {Option('master')} (spark://HOST:PORT).",
+        code="master_unreachable",
+        master=master,
+    )
 
 
 def _await_executors(context: SparkContext, progress: Progress) -> None:

@@ -11,8 +11,9 @@ from pyspark.sql import functions as F
 
 from fofgraph.base.text import FORMULA_START, HANDLE_OR_NUMBER
 from fofgraph.engines.spark.paths import hadoop_path, is_remote
-from fofgraph.errors import OutputError, UsageError
+from fofgraph.errors import Option, OutputError, UsageError
 
+_OUT = Option("out")
 _RESULT_FILE = re.compile(r"\.?(_SUCCESS|_started_\d+|_committed_\w+|part-\d+-[\w.-]+?)(\.crc)?")
 
 
@@ -25,21 +26,37 @@ def check_local_output(out: str, inputs: Sequence[str], overwrite: bool) -> None
     if folder.exists():
         _check_replaceable(out, os.listdir(folder) if folder.is_dir() else [], overwrite)  # noqa: PTH208
     elif not folder.parent.is_dir():
-        raise OutputError(f"There is no folder {folder.parent} to write in; make it, or check -o.")
+        raise OutputError(
+            t"There is no folder {folder.parent} to write in; make it, or check {_OUT}.",
+            code="no_folder",
+            path=out,
+        )
 
 
 def _check_apart(out: str, folder: str, inputs: Sequence[str]) -> None:
     for path in inputs:
         shorter, longer = sorted((folder.rstrip("/") + "/", path.rstrip("/") + "/"), key=len)
         if longer.startswith(shorter):
-            raise UsageError(f"The output {out} overlaps the input {path}; give -o a path apart from it.")
+            raise UsageError(
+                t"The output {out} overlaps the input {path}; give {_OUT} a path apart from it.",
+                code="output_is_input",
+                path=out,
+            )
 
 
 def _check_replaceable(out: str, names: Sequence[str], overwrite: bool) -> None:
     if not all(map(_RESULT_FILE.fullmatch, names)):
-        raise OutputError(f"{out} holds more than Spark's part files; give -o the name of a new folder.")
+        raise OutputError(
+            t"{out} holds more than Spark's part files; give {_OUT} the name of a new folder.",
+            code="not_a_result",
+            path=out,
+        )
     if not overwrite:
-        raise OutputError(f"{out} already exists; pass --overwrite to replace it, or give -o a new name.")
+        raise OutputError(
+            t"{out} already exists; pass {Option('overwrite', True)} to replace it, or give {_OUT} a new name.",
+            code="output_exists",
+            path=out,
+        )
 
 
 class Destination:
@@ -77,12 +94,16 @@ class Destination:
 
     def _rename(self, old: Any, new: Any) -> None:
         if not self._files.rename(old, new):
-            raise OutputError(f"Cannot rename {old} to {new}; check the permissions there.")
+            raise OutputError(
+                f"Cannot rename {old} to {new}; check the permissions there.", code="unwritable"
+            )
 
 
 def _write_parts(rows: DataFrame, folder: str, format: str) -> None:
     if format == "csv":
-        guarded = rows.withColumns({name: _spreadsheet_safe(name) for name in ("user", "candidate")})
+        guarded = rows.withColumns(
+            {name: _spreadsheet_safe(name) for name, type_ in rows.dtypes if type_ == "string"}
+        )
         guarded.write.csv(
             folder, header=True, escape='"', ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False
         )
@@ -90,11 +111,11 @@ def _write_parts(rows: DataFrame, folder: str, format: str) -> None:
         rows.write.format(format.removesuffix("l")).save(folder)
 
 
-def is_formula(cell: Column) -> Column:
+def _is_formula(cell: Column) -> Column:
     """In Java, `\\w` needs (?U) to go past ASCII, and `$` alone would allow a last line break."""
     return cell.rlike(FORMULA_START) & ~cell.rlike(f"(?U){HANDLE_OR_NUMBER}\\z")
 
 
 def _spreadsheet_safe(name: str) -> Column:
     cell = F.col(name)
-    return F.when(is_formula(cell), F.concat(F.lit("'"), cell)).otherwise(cell)
+    return F.when(_is_formula(cell), F.concat(F.lit("'"), cell)).otherwise(cell)
