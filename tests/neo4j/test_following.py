@@ -7,9 +7,11 @@ import pytest
 
 import fofgraph
 from fofgraph.graph.events import checked_events
-from fofgraph.stores.neo4j import database, editing, records
+from fofgraph.stores.neo4j import database
+from fofgraph.stores.neo4j.cache import records
 from fofgraph.stores.neo4j.meta import NO_META
-from fofgraph.stores.neo4j.writing import Writer
+from fofgraph.stores.neo4j.writing import editing
+from fofgraph.stores.neo4j.writing.writer import Writer
 from fofgraph.stores.snapshot.file import fingerprint
 from tests.neo4j.proxy import Proxy
 from tests.support.cli import SAMPLE

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import fofgraph
-from fofgraph.stores.neo4j.locking import Job
-from fofgraph.stores.neo4j.writing import Writer
+from fofgraph.stores.neo4j.writing.locking import Job
+from fofgraph.stores.neo4j.writing.writer import Writer
 from tests.support.cli import SAMPLE
 from tests.support.graphs import graph_of, rows_in
 

@@ -25,9 +25,9 @@ from tests.support.neo4j import own_server
 DYING = """
 import os, signal, sys
 from fofgraph.api import editing
-from fofgraph.stores.neo4j import writing
+from fofgraph.stores.neo4j.writing import writer
 from fofgraph.stores.snapshot.log import Log
-editing.BATCH_SIZE = writing.BATCH = 25
+editing.BATCH_SIZE = writer.BATCH = 25
 left = int(sys.argv.pop(1))
 
 def step():

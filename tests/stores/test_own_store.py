@@ -5,7 +5,7 @@ import pytest
 import fofgraph
 from fofgraph.graph.events import Event
 from fofgraph.stores.neo4j.credentials import Credentials
-from fofgraph.stores.neo4j.ownership import holds_foreign_data
+from fofgraph.stores.neo4j.writing.ownership import holds_foreign_data
 from fofgraph.stores.snapshot.file import fingerprint
 from tests.support.cli import SAMPLE
 from tests.support.cypher import Cypher

@@ -8,14 +8,14 @@ from fofgraph.graph.graph import Graph, Settings
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.planning import plan
 from fofgraph.stores.neo4j.cache import Cache
+from fofgraph.stores.neo4j.cache.records import records_between
+from fofgraph.stores.neo4j.cache.stamp import Stamp, look, steady_look
 from fofgraph.stores.neo4j.connection import Connection, Rows
-from fofgraph.stores.neo4j.difference import Contents
 from fofgraph.stores.neo4j.meta import NO_META, Meta
 from fofgraph.stores.neo4j.reading import read_graph, read_users, read_written
-from fofgraph.stores.neo4j.records import records_between
 from fofgraph.stores.neo4j.schema import OWN_SCHEMA, Schema
-from fofgraph.stores.neo4j.stamp import Stamp, look, steady_look
 from fofgraph.stores.neo4j.twins import shared_id_error, stored_forms
+from fofgraph.stores.neo4j.writing.difference import Contents
 
 _WHAT_IS_THERE = """
 RETURN COLLECT { CALL db.labels() YIELD label

@@ -107,6 +107,7 @@ def _needs_restart(error: Neo4jError) -> bool:
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
+    if error is not None:
         yield error
-        error = error.__cause__
+        for cause in error.exceptions if isinstance(error, ExceptionGroup) else [error.__cause__]:
+            yield from _causes(cause)

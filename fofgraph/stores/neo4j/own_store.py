@@ -10,17 +10,17 @@ from fofgraph.graph.graph import Graph
 from fofgraph.graph.live.planning import Outcome
 from fofgraph.graph.ranking import Ranked
 from fofgraph.stores.home import Home
+from fofgraph.stores.neo4j.cache.stamp import Stamp
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.difference import Contents
 from fofgraph.stores.neo4j.failures import OWN_SERVER, unreachable
-from fofgraph.stores.neo4j.locking import Job
 from fofgraph.stores.neo4j.meta import NO_META, Meta
 from fofgraph.stores.neo4j.server import OwnServer
-from fofgraph.stores.neo4j.stamp import Stamp
 from fofgraph.stores.neo4j.store import Neo4jStore
-lazy from fofgraph.stores.neo4j.loading import Load
-lazy from fofgraph.stores.neo4j.ownership import holds_foreign_data, prepare
+from fofgraph.stores.neo4j.writing.difference import Contents
+from fofgraph.stores.neo4j.writing.locking import Job
 lazy from fofgraph.stores.neo4j.server.importing import can_import
+lazy from fofgraph.stores.neo4j.writing.loading import Load
+lazy from fofgraph.stores.neo4j.writing.ownership import holds_foreign_data, prepare
 lazy from fofgraph.stores.replacing import Replaced, Replacement
 
 

@@ -19,7 +19,7 @@ from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.profiles import WRITTEN, avoids_of, decoded, value_of
 from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS, SETS, Schema, quoted
 from fofgraph.stores.neo4j.twins import shared_id_error
-from fofgraph.stores.neo4j.writing import Nodes
+from fofgraph.stores.neo4j.writing.writer import Nodes
 lazy from fofgraph.graph.build import in_id_order, link_follows
 
 _USERS_A_RECORD = 5000

@@ -17,25 +17,25 @@ from fofgraph.recommender.names import Name
 from fofgraph.recommender.request import Answer, Request
 from fofgraph.stores.home import Home
 from fofgraph.stores.journal import untouched
-from fofgraph.stores.neo4j.cache_files import erase_from
+from fofgraph.stores.neo4j.cache.files import erase_from
+from fofgraph.stores.neo4j.cache.records import Batches, edits_since
+from fofgraph.stores.neo4j.cache.stamp import Stamp
 from fofgraph.stores.neo4j.connection import Run
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.difference import Contents
-from fofgraph.stores.neo4j.locking import Job, in_turn, long_job
 from fofgraph.stores.neo4j.meta import NO_META, Meta
-from fofgraph.stores.neo4j.names import Names
-from fofgraph.stores.neo4j.records import Batches, edits_since
+from fofgraph.stores.neo4j.querying.names import Names
+from fofgraph.stores.neo4j.querying.suggesting import CypherEngine
 from fofgraph.stores.neo4j.schema import OPTIONS, OWN_SCHEMA
-from fofgraph.stores.neo4j.stamp import Stamp
-from fofgraph.stores.neo4j.suggesting import CypherEngine
-from fofgraph.stores.neo4j.writing import Writer
+from fofgraph.stores.neo4j.writing.difference import Contents
+from fofgraph.stores.neo4j.writing.locking import Job, in_turn, long_job
+from fofgraph.stores.neo4j.writing.writer import Writer
 from fofgraph.stores.snapshot.store import SnapshotStore
 from fofgraph.stores.store import Store
-lazy from fofgraph.stores.neo4j import editing
-lazy from fofgraph.stores.neo4j.erasing import leftover_note
-lazy from fofgraph.stores.neo4j.loading import Load
-lazy from fofgraph.stores.neo4j.ownership import prepare
-lazy from fofgraph.stores.neo4j.write_back import write_back
+lazy from fofgraph.stores.neo4j.writing import editing
+lazy from fofgraph.stores.neo4j.writing.erasing import leftover_note
+lazy from fofgraph.stores.neo4j.writing.loading import Load
+lazy from fofgraph.stores.neo4j.writing.ownership import prepare
+lazy from fofgraph.stores.neo4j.writing.write_back import write_back
 lazy from fofgraph.stores.replacing import Replaced, Replacement
 
 

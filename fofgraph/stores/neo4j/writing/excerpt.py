@@ -19,12 +19,12 @@ from fofgraph.graph.live.planning import as_stored
 from fofgraph.graph.profiles import Profiles
 from fofgraph.graph.sets import exclusion_rows
 from fofgraph.stores.neo4j.connection import Run
-from fofgraph.stores.neo4j.difference import Contents
 from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.profiles import WRITTEN, avoids_of, decoded, value_of
 from fofgraph.stores.neo4j.reading import TIME
 from fofgraph.stores.neo4j.schema import OWN_SCHEMA, RELATIONSHIPS
 from fofgraph.stores.neo4j.twins import shared_id_error, stored_forms
+from fofgraph.stores.neo4j.writing.difference import Contents
 
 _LINKS = ", ".join(
     f"""COLLECT {{ UNWIND ${kind} AS pair UNWIND named[pair[0]] AS a UNWIND named[pair[1]] AS b

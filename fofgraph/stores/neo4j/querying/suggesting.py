@@ -1,4 +1,4 @@
-"""The `neo4j` engine: runs the files in `cypher/`, with the filters added to their conditions."""
+"""Runs the files in `cypher/`, with the filters added to their conditions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,13 +10,13 @@ from fofgraph.graph.ranking import Ranking, Suggestion
 from fofgraph.graph.values import NAME, Profile
 from fofgraph.recommender.names import Name, as_id
 from fofgraph.recommender.request import Answer, Request, check_columns
+from fofgraph.stores.neo4j.cache.stamp import Stamp
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.filtering import all_comparable, conditions
 from fofgraph.stores.neo4j.meta import NO_META
-from fofgraph.stores.neo4j.names import Names
 from fofgraph.stores.neo4j.profiles import decoded, held_columns, value_of
+from fofgraph.stores.neo4j.querying.filtering import all_comparable, conditions
+from fofgraph.stores.neo4j.querying.names import Names
 from fofgraph.stores.neo4j.schema import OWN_SCHEMA, query_text
-from fofgraph.stores.neo4j.stamp import Stamp
 from fofgraph.stores.neo4j.twins import check_no_twins, stored_forms
 
 _EVERYONE = 2**31 - 1

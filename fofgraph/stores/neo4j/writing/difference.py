@@ -13,7 +13,7 @@ from fofgraph.graph.profiles import TEXT, Profiles
 from fofgraph.graph.sets import renumbered
 from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.profiles import own_changes
-from fofgraph.stores.neo4j.writing import Nodes, Writer
+from fofgraph.stores.neo4j.writing.writer import Nodes, Writer
 
 _TILE = 2048  # users
 

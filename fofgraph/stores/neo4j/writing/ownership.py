@@ -1,10 +1,10 @@
 """What in a database is fofgraph's: its constraints and tokens, and whether there is anything else."""
 
+from fofgraph.stores.neo4j.cache.records import RECORD_KEYS
 from fofgraph.stores.neo4j.connection import Connection
 from fofgraph.stores.neo4j.meta import META_KEYS, Meta
-from fofgraph.stores.neo4j.records import RECORD_KEYS
 from fofgraph.stores.neo4j.schema import LEAVING, SETS
-from fofgraph.stores.neo4j.writing import OWN_LABELS
+from fofgraph.stores.neo4j.writing.writer import OWN_LABELS
 
 CONSTRAINTS = frozendict(
     fofgraph_user_id=("User", "id"),

@@ -10,8 +10,8 @@ from fofgraph.graph.events import Event, checked_events
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.planning import Outcome, as_stored
 from fofgraph.stores.neo4j.connection import Run
-from fofgraph.stores.neo4j.excerpt import named_in
 from fofgraph.stores.neo4j.meta import WRITE_META, Meta, new_token
+from fofgraph.stores.neo4j.writing.excerpt import named_in
 
 # A record's number is the one before plus its weight: its events, and a share for being a node.
 KEPT = 250_000

@@ -14,8 +14,8 @@ from fofgraph.recommender import Recommender
 from fofgraph.recommender.derived import Models
 from fofgraph.recommender.names import Name, as_id
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.excerpt import spellings_of
 from fofgraph.stores.neo4j.twins import stored_forms
+from fofgraph.stores.neo4j.writing.excerpt import spellings_of
 
 _BY_ID = "MATCH (u:User) WHERE u.id IN $forms RETURN toString(u.id), null"
 _LOOSELY = """

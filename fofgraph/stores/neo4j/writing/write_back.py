@@ -10,11 +10,11 @@ from fofgraph.graph.ranking import Ranked
 from fofgraph.graph.values import GROUP
 from fofgraph.stores.neo4j.connection import Run
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.difference import Difference
-from fofgraph.stores.neo4j.locking import Job
 from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.reading import numbers_by_node, read_relationships
-from fofgraph.stores.neo4j.writing import EACH_PAIR, Chore, Nodes, Writer
+from fofgraph.stores.neo4j.writing.difference import Difference
+from fofgraph.stores.neo4j.writing.locking import Job
+from fofgraph.stores.neo4j.writing.writer import EACH_PAIR, Chore, Nodes, Writer
 
 _DELETE_SOME = "WITH DISTINCT s LIMIT $limit DELETE s RETURN count(*)"
 DELETE_ALL = Chore(f"MATCH (:User)-[s:SHOULD_FOLLOW]->(:User) {_DELETE_SOME}")

@@ -11,17 +11,18 @@ from fofgraph.graph.live import LiveGraph, present_time
 from fofgraph.graph.live.delta import Delta
 from fofgraph.graph.live.planning import Outcome, as_stored, plan
 from fofgraph.graph.sets import select_users
-from fofgraph.stores.neo4j import erasing, records, write_back
+from fofgraph.stores.neo4j.cache import records
+from fofgraph.stores.neo4j.cache.records import Batches, Record
 from fofgraph.stores.neo4j.connection import Connection, Run
-from fofgraph.stores.neo4j.difference import Contents, Difference
-from fofgraph.stores.neo4j.excerpt import read_excerpt
-from fofgraph.stores.neo4j.locking import TAKE_TURN
 from fofgraph.stores.neo4j.meta import FORMAT_VERSION, Meta, new_token
-from fofgraph.stores.neo4j.ownership import prepare
 from fofgraph.stores.neo4j.profiles import with_columns
-from fofgraph.stores.neo4j.records import Batches, Record
 from fofgraph.stores.neo4j.schema import LEAVING
-from fofgraph.stores.neo4j.writing import Chore, Writer
+from fofgraph.stores.neo4j.writing import erasing, write_back
+from fofgraph.stores.neo4j.writing.difference import Contents, Difference
+from fofgraph.stores.neo4j.writing.excerpt import read_excerpt
+from fofgraph.stores.neo4j.writing.locking import TAKE_TURN
+from fofgraph.stores.neo4j.writing.ownership import prepare
+from fofgraph.stores.neo4j.writing.writer import Chore, Writer
 
 _AT_ONCE = 1000  # of a chore's deletions, in the edit's own transaction
 _BEGIN = f"{TAKE_TURN} RETURN properties(meta), EXISTS {{ (:{LEAVING}) }}"

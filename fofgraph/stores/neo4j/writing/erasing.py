@@ -6,11 +6,11 @@ links may be too many for one transaction, so those are deleted in batches, by t
 
 from fofgraph.base.text import counted
 from fofgraph.graph.live.delta import sync_mark
-from fofgraph.stores.neo4j.difference import Contents
 from fofgraph.stores.neo4j.meta import Meta
 from fofgraph.stores.neo4j.profiles import WRITTEN
 from fofgraph.stores.neo4j.schema import LEAVING
-from fofgraph.stores.neo4j.writing import EACH_USER, OWN_LABELS, OWN_TYPES, Chore, Nodes, Writer
+from fofgraph.stores.neo4j.writing.difference import Contents
+from fofgraph.stores.neo4j.writing.writer import EACH_USER, OWN_LABELS, OWN_TYPES, Chore, Nodes, Writer
 
 _EXCLUSIONS = f"""{EACH_USER} AND EXISTS {{ (:FofgraphSynced) }}
     MATCH (a)-[r:BLOCKS|DISMISSED]-(:User)

@@ -9,16 +9,16 @@ from fofgraph.errors import StoreError
 from fofgraph.graph.events import Event
 from fofgraph.graph.graph import Graph, Kind
 from fofgraph.graph.sets import select_users
-from fofgraph.stores.neo4j import erasing, write_back
+from fofgraph.stores.neo4j.cache.stamp import Stamp
 from fofgraph.stores.neo4j.connection import Run
 from fofgraph.stores.neo4j.database import Database
-from fofgraph.stores.neo4j.difference import Contents, Difference, in_exclusions
-from fofgraph.stores.neo4j.locking import Job
 from fofgraph.stores.neo4j.meta import FORMAT_VERSION, NO_META, Meta, write_meta
 from fofgraph.stores.neo4j.profiles import with_columns
 from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS
-from fofgraph.stores.neo4j.stamp import Stamp
-from fofgraph.stores.neo4j.writing import Chore, Writer
+from fofgraph.stores.neo4j.writing import erasing, write_back
+from fofgraph.stores.neo4j.writing.difference import Contents, Difference, in_exclusions
+from fofgraph.stores.neo4j.writing.locking import Job
+from fofgraph.stores.neo4j.writing.writer import Chore, Writer
 from fofgraph.stores.replacing import Replaced, Replacement, replaced
 from fofgraph.stores.snapshot.file import fingerprint
 

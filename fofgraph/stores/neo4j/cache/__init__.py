@@ -13,16 +13,16 @@ from fofgraph.base.files import locked
 from fofgraph.errors import Command, InputError, StoreError
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.live import LiveGraph
-from fofgraph.stores.neo4j.cache_files import (
+from fofgraph.stores.neo4j.cache.files import (
     MemoryGraph,
     cache_path,
     delete_outdated,
     erase_from,
     format_1_path,
 )
+from fofgraph.stores.neo4j.cache.records import Batches, Record, records_between, summary
 from fofgraph.stores.neo4j.connection import Run
 from fofgraph.stores.neo4j.meta import Meta
-from fofgraph.stores.neo4j.records import Batches, Record, records_between, summary
 from fofgraph.stores.neo4j.schema import Schema
 from fofgraph.stores.snapshot.file import Notes
 from fofgraph.stores.snapshot.logged import LoggedGraph

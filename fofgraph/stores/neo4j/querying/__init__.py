@@ -1,0 +1,1 @@
+"""The `neo4j` engine: answers for one user in Cypher."""

@@ -1,0 +1,1 @@
+"""Loads, edits and written-back suggestions: all that changes the database."""
