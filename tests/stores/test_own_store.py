@@ -69,7 +69,11 @@ def test_from_the_snapshot_to_neo4j_and_through_replacements(server, cli, home):
         assert "over Bolt" in cli("load", SAMPLE, "--replace").err
         assert cypher("MATCH (u:User {id: 'ana'}) RETURN u.score") == [[0.5]]
 
-    server.stop()
+    with fofgraph.open_store() as service:
+        service.confirm()
+        server.stop()
+        with pytest.raises(fofgraph.StoreError, match="Cannot reach"):
+            service.confirm()
     assert cli.json("suggest", "ana", "--offline") == expected
     assert not server.running
     assert "Starting Neo4j" in cli("suggest", "ana").err

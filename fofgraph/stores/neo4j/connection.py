@@ -44,7 +44,7 @@ class Connection(ForkSafe):
         read_only: bool = False,
     ) -> None:
         self.address = address
-        self._login = login
+        self.login = login
         self._options: dict[str, Any] = {
             "database": database,
             # In a cluster this reads from the leader, which has everyone's latest edits.
@@ -110,7 +110,7 @@ class Connection(ForkSafe):
 
     def close(self) -> None:
         driver, self._driver, self._alive = self._driver, None, False
-        if driver is not None and callable(self._login):
+        if driver is not None and callable(self.login):
             driver.close()
 
     def after_fork(self, in_child: bool) -> None:
@@ -118,7 +118,7 @@ class Connection(ForkSafe):
             # The sockets are the parent's too, and the driver would say goodbye on them when it is collected.
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._driver))
             self._driver, self._alive, self._connecting = None, False, threading.Lock()
-            self._inherited = not callable(self._login)
+            self._inherited = not callable(self.login)
 
     def _retrying[T](self, attempt: Callable[[Session], T], after: Bookmarks | None = None) -> T:
         pause, give_up = 0.01, None
@@ -167,9 +167,9 @@ class Connection(ForkSafe):
                 "A Neo4j driver cannot be shared across a fork; make the driver and open the store in each worker.",
                 code="forked_driver",
             )
-        if not callable(self._login):
-            return self._login
-        credentials = self._login()
+        if not callable(self.login):
+            return self.login
+        credentials = self.login()
         if self._driver is not None and credentials == self._credentials:
             return self._driver  # other threads may be using it, and it mends its own connections
         self.close()

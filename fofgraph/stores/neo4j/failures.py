@@ -26,7 +26,7 @@ def is_passing(error: Neo4jError) -> bool:
 
 
 def is_timeout(error: BaseException) -> bool:
-    return any(isinstance(cause, TimeoutError) or "timeout" in str(cause).lower() for cause in _causes(error))
+    return any(re.search("time(d )?out", repr(cause), re.IGNORECASE) for cause in _causes(error))
 
 
 def unreachable(address: str) -> StoreError:

@@ -49,13 +49,13 @@ class Meta:
                 code="newer_format",
                 format=stored["format"],
             )
-        known = {
+        known: dict[str, Any] = {
             name: tuple(v) if isinstance(v, list) else v for name, v in stored.items() if name in _FIELDS
         }
         # In format 1 a large edit could be unfinished too. The part of it that was written stands.
         if stored.get("command", "load") != "load":
             known["finished"] = True
-        return cls(**{"generation": ""} | known)
+        return replace(cls(generation=""), **known)
 
     @property
     def settings(self) -> Settings:

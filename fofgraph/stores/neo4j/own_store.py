@@ -11,6 +11,7 @@ from fofgraph.graph.live.planning import Outcome
 from fofgraph.graph.ranking import Ranked
 from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j.cache.stamp import Stamp
+from fofgraph.stores.neo4j.credentials import Credentials
 from fofgraph.stores.neo4j.database import Database
 from fofgraph.stores.neo4j.failures import OWN_SERVER, unreachable
 from fofgraph.stores.neo4j.meta import NO_META, Meta
@@ -38,11 +39,19 @@ class OwnStore(Neo4jStore):
 
     def confirm(self) -> None:
         """Only the first call starts the server: after that, whoever stops it means it."""
-        if self._confirmed and not self.server.running:
-            with self._refreshing(), self.database.cache.refreshing():  # waits for an import's restart
-                if not self.server.running:
-                    raise unreachable(OWN_SERVER)
-        super().confirm()
+        try:
+            super().confirm()
+        except StoreError:
+            with self._refreshing():
+                with self.database.cache.refreshing():
+                    pass  # an import holds this while it restarts the server
+                super().confirm()
+        self._connection.login = self._login_if_running
+
+    def _login_if_running(self) -> Credentials:
+        if not self.server.running:
+            raise unreachable(OWN_SERVER)
+        return self.server.start()
 
     def load(self, graph: Graph, how: Replacement) -> Replaced:
         self._check_writable()

@@ -153,7 +153,7 @@ class Cache:
         """Folds erased users out of this cache, and takes those with these hashes out of the home's others."""
         with suppress(StoreError):
             self._graph.purge()
-        for path in self._folder.glob("*.snapshot") if erasures else ():
+        for path in set(self._folder.glob("*.snapshot")) - {self._path} if erasures else ():
             other = LoggedGraph(path)
             try:
                 erase_from(other, erasures, {"origin": ""})

@@ -23,11 +23,11 @@ from fofgraph.stores.replacing import Replaced, Replacement, replaced
 from fofgraph.stores.snapshot.file import fingerprint
 
 _DELETE_RECORDS = Chore("MATCH (record:FofgraphEdit) WITH record LIMIT $limit DELETE record RETURN count(*)")
-_COUNTED: dict[Kind, str] = (
-    {"user": "(x:User)"}
-    | {kind: f"()-[x:{name}]->()" for kind, name in RELATIONSHIPS.items()}
-    | {kind: f"(x:{label})" for kind, label in LABELS.items()}
-)
+_COUNTED: dict[Kind, str] = {
+    "user": "(x:User)",
+    **{kind: f"()-[x:{name}]->()" for kind, name in RELATIONSHIPS.items()},
+    **{kind: f"(x:{label})" for kind, label in LABELS.items()},
+}
 
 
 class Load:

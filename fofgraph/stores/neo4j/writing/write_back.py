@@ -1,6 +1,7 @@
 """SHOULD_FOLLOW relationships: writing those that have changed, and deleting those that an edit makes untrue."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -86,7 +87,7 @@ def _write_rows(writer: Writer, read: Run, nodes: Nodes, blocks: Iterable[Ranked
         writer.batches(
             None, f"{EACH_PAIR} MATCH {_A_TO_B} DELETE s", a=nodes[gone >> 32], b=nodes[gone.astype(np.int32)]
         )
-        columns = {"a": nodes[block.owners()], "b": nodes[block.candidates], "rank": ranks}
+        columns: dict[str, Any] = {"a": nodes[block.owners()], "b": nodes[block.candidates], "rank": ranks}
         columns |= {"score": block.scores, "mutuals": block.mutuals}
         for change, chosen in (
             (f"MATCH {_A_TO_B} SET s += {numbers}", new[moved]),
