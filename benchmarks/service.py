@@ -15,6 +15,7 @@ import subprocess
 import tempfile
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median_low
 
@@ -34,6 +35,7 @@ SELECT c, k FROM (SELECT g.b c, count(*) k FROM mine JOIN follows g ON g.a = min
 WHERE c <> :a AND c NOT IN (SELECT b FROM mine) ORDER BY k DESC, c LIMIT 10;
 """
 INSERT = "INSERT INTO follows VALUES (:a, :b) ON CONFLICT DO NOTHING;"
+BATCHES = 1, 100
 
 
 def fill(postgres: Postgres, graph, folder: Path) -> None:
@@ -77,42 +79,42 @@ def pgbench(postgres: Postgres, query: str, users: int, connections: int, second
     return float(re.search(r"tps = ([\d.]+)", report)[1])
 
 
-def beside_events(service: Service, ids: list[str], file: Path, seconds: int, batch: int) -> Rate:
-    """The answers, while 1,000 events a second arrive in batches of that size."""
+def beside_events(
+    service: Service, ids: list[str], file: Path, seconds: int, batch: int
+) -> tuple[Rate, float]:
+    """The answers while 1,000 events a second are sent in batches of that size, and how many were taken."""
     edits = follow_requests(service, ids, batch)
     with ThreadPoolExecutor() as pool:
-        sending = pool.submit(asyncio.run, paced(service, edits, 1000 / batch, seconds + 1))
-        rate = wrk(service, "suggestions", file, seconds)
-    assert sending.result() * batch > 950, f"Only {sending.result() * batch:.0f} events a second were taken."
-    return rate
+        sending = pool.submit(asyncio.run, paced(service, edits, 1000 / batch, seconds + 0.2))
+        return wrk(service, "suggestions", file, seconds), sending.result() * batch
+
+
+def row(what: str, ours: Rate, against: str, rate: float) -> tuple[str, ...]:
+    ratio = f"{ours.a_second / rate:.2f}x"
+    return what, f"{ours.a_second:,.0f}", f"{ours.p99_ms:.1f} ms", f"{against} {rate:,.0f}", ratio
 
 
 def compare(service: Service, postgres: Postgres, ids: list[str], file: Path, seconds: int, rounds: int):
     def in_rounds(*contenders):
-        results = [[contender() for contender in contenders] for _ in range(rounds)]
+        results = [[contender(seconds) for contender in contenders] for _ in range(rounds)]
         return map(median_low, zip(*results, strict=True))
 
-    def row(what: str, ours: Rate, against: str, rate: float):
-        return (
-            what,
-            f"{ours.a_second:,.0f}",
-            f"{ours.p99_ms:.1f} ms",
-            f"{against} {rate:,.0f}",
-            f"{ours.a_second / rate:.2f}x",
-        )
-
     wrk(service, "suggestions", file, 1)
-    theirs, ours = in_rounds(
-        lambda: pgbench(postgres, SUGGEST, len(ids), 4, seconds),
-        lambda: wrk(service, "suggestions", file, seconds),
+    theirs, ours, *busy = in_rounds(
+        partial(pgbench, postgres, SUGGEST, len(ids), 4),
+        partial(wrk, service, "suggestions", file),
+        *(partial(beside_events, service, ids, file, batch=batch) for batch in BATCHES),
     )
     yield row("Answers", ours, "PostgreSQL", theirs)
-    for batch, how in ((1, "one a request"), (100, "100 a request")):
-        [busy] = in_rounds(lambda batch=batch: beside_events(service, ids, file, seconds, batch))
-        yield row(f"Answers beside 1,000 events a second, {how}", busy, "Without events", ours.a_second)
+    for batch, (rate, taken) in zip(BATCHES, busy, strict=True):
+        yield row(
+            f"Answers beside {taken:,.0f} events a second, {batch} a request",
+            rate,
+            "No events",
+            ours.a_second,
+        )
     theirs, ours = in_rounds(
-        lambda: pgbench(postgres, INSERT, len(ids), 32, seconds),
-        lambda: wrk(service, "events", file, seconds),
+        partial(pgbench, postgres, INSERT, len(ids), 32), partial(wrk, service, "events", file)
     )
     yield row("Single durable events", ours, "PostgreSQL", theirs)
 

@@ -34,8 +34,7 @@ def serve(
     FOFGRAPH_READ_TOKEN sets a second one, which cannot edit.
     """
     workers = workers or min(os.process_cpu_count() or 1, _MOST_WORKERS_UNASKED)
-    opener = partial(open_store, env_file=env_file, progress=TerminalProgress())
-    running.serve(opener, host, port, workers, offline=offline)
+    running.serve(partial(open_store, env_file=env_file), host, port, workers, offline, TerminalProgress())
 
 
 EXAMPLES = {"serve": ("serve", "serve --port 9000 --workers 2")}

@@ -1,7 +1,6 @@
 """One worker's application, in granian's RSGI: it checks a request, runs its route, and times it."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
@@ -32,7 +31,6 @@ class App:
 
     def __rsgi_del__(self) -> None:
         self._worker.close()
-        gc.freeze()  # nothing is gained by collecting at the exit
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         start, path, worker = perf_counter(), scope.path, self._worker
@@ -54,7 +52,7 @@ class App:
     def _failure(self, error: Exception) -> Reply:
         if refusal := as_refusal(error):
             return refused(refusal)
-        self._worker.report(error)
+        self._worker.watcher.report(error)
         if isinstance(error, FofgraphError):
             return refused(
                 unavailable("The store cannot do this now; the service's log says why.", error.code)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fofgraph.errors import InputError
 from fofgraph.graph.events import Event
 from fofgraph.graph.live.planning import Outcome
-from fofgraph.service.limits import MAX_EVENTS
+from fofgraph.service.limits import BUSY_PAUSE_SECONDS, BUSY_QUESTIONS, MAX_EVENTS
 from fofgraph.stores.store import Store
 
 type _Waiting = tuple[list[Event], asyncio.Future[Outcome]]
@@ -16,6 +16,7 @@ type _Waiting = tuple[list[Event], asyncio.Future[Outcome]]
 
 class Committer:
     def __init__(self, store: Callable[[], Store]) -> None:
+        self.questions = 0  # that the worker got since the last commit began
         self._store = store
         self._waiting: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
@@ -42,7 +43,10 @@ class Committer:
             while self._waiting and events < MAX_EVENTS:
                 group.append(self._waiting.popleft())
                 events += len(group[-1][0])
+            self.questions = 0
             await self._commit_together(group)
+            if self.questions >= BUSY_QUESTIONS:
+                await asyncio.sleep(BUSY_PAUSE_SECONDS)
         self._draining = None
 
     async def _commit_together(self, group: list[_Waiting]) -> None:

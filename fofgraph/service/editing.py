@@ -14,7 +14,7 @@ async def events(call: Call) -> Reply:
     """Applies one batch of events, in order, and all or nothing. The reply comes once it is durable."""
     worker, body = call.worker, await call.body()
     batch = _batch(body) if len(body) <= LIGHT_BODY_BYTES else await worker.on_thread(_batch, body)
-    worker.check_confirmed()
+    worker.watcher.check_confirmed()
     outcome = await worker.committer.commit(batch)
     metrics.EVENTS.inc(len(batch))
     return as_json({"changed": outcome.changed})

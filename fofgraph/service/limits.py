@@ -13,6 +13,10 @@ LIGHT_PATHS = 200_000
 LIGHT_ROWS = 100
 LIGHT_BODY_BYTES = 16 * 2**10
 
+# A commit costs every worker as much as several answers, so a worker that is busy answering commits less often.
+BUSY_QUESTIONS = 10  # during one commit
+BUSY_PAUSE_SECONDS = 0.015
+
 HEAVY_THREADS = 2
 MAX_WAITING = 256  # heavy requests in one worker; past this it is busy
 

@@ -14,7 +14,7 @@ from fofgraph.stores.store import Store
 
 async def health(call: Call) -> Reply:
     """Whether the service can answer at full speed."""
-    if not (call.worker.warm and call.worker.roster.complete()):
+    if not (call.worker.watcher.warm and call.worker.roster.complete()):
         raise unavailable("The workers are warming up; try again.", "starting")
     call.worker.recommender()
     return as_json({"status": "ok"})
@@ -24,18 +24,18 @@ async def stats(call: Call) -> Reply:
     """Counts, reciprocity, the biggest hubs and the degree distribution. It reads the whole graph."""
     worker = call.worker
     found = await worker.on_thread(statistics.stats, worker.recommender())
-    return as_json(found.to_dict() | {"store": worker.store.kind} | _last_sync(worker.store))
+    return as_json(found.to_dict() | {"store": worker.watcher.store.kind} | _last_sync(worker.watcher.store))
 
 
 async def status(call: Call) -> Reply:
     """The graph's size, and how fresh it is."""
-    store = call.worker.store
+    store = call.worker.watcher.store
     return as_json({"store": store.kind, **_size(store), **_ages(store), "may_edit": call.access == "write"})
 
 
 async def scrape(call: Call) -> Reply:
     """Prometheus metrics of all workers."""
-    store = call.worker.store
+    store = call.worker.watcher.store
     figures = _ages(store)
     with suppress(FofgraphError):  # the other figures matter most while the store is in trouble
         figures |= _size(store)

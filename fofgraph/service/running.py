@@ -26,11 +26,13 @@ lazy from fofgraph.service.app import App
 _LOG_TO_STDERR = {"handlers": {name: {"class": "logging.StreamHandler"} for name in ("console", "access")}}
 
 
-def serve(open_store: Callable[[], Store], host: str, port: int, workers: int, *, offline: bool) -> None:
-    """Serves until SIGTERM or SIGINT. Each worker gets `open_store` as a pickle."""
+def serve(
+    open_store: Callable[..., Store], host: str, port: int, workers: int, offline: bool, progress: Progress
+) -> None:
+    """Serves until SIGTERM or SIGINT. Each worker gets `open_store` and `progress` as pickles."""
     address, port = _free_address(host, port)
-    with open_store() as store:
-        tokens, progress = Tokens.find(store.home.folder / "token"), store.progress
+    with open_store(progress=progress) as store:
+        tokens = Tokens.find(store.home.folder / "token")
         _check(store, offline)
     del store  # or this process would keep the first graph's file mapped for good
     if not ip_address(address).is_loopback:
@@ -61,7 +63,8 @@ def serve(open_store: Callable[[], Store], host: str, port: int, workers: int, *
         server.on_shutdown(stopped.set)
         threading.Thread(target=_announce, args=(news, roster, stopped, progress), daemon=True).start()
         server.serve(
-            target_loader=partial(_app, Setup(open_store, tokens, roster, offline)), wrap_loader=False
+            target_loader=partial(_app, Setup(open_store, progress, tokens, roster, offline)),
+            wrap_loader=False,
         )
 
 

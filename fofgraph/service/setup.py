@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from fofgraph.base.progress import Progress
 from fofgraph.service.tokens import Tokens
 from fofgraph.stores.store import Store
 
@@ -28,6 +29,7 @@ class Roster(NamedTuple):
 
 class Setup(NamedTuple):
     open_store: Callable[[], Store]
+    progress: Progress  # for the log
     tokens: Tokens
     roster: Roster
     offline: bool  # whether to answer while Neo4j cannot confirm the cache

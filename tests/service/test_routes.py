@@ -1,5 +1,7 @@
 """What each route answers and refuses."""
 
+from pathlib import Path
+
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -191,7 +193,7 @@ def test_it_listens_on_loopback_and_keeps_its_token_private(service, shared_home
         }
 
 
-def test_an_erased_id_has_left_the_files_when_that_is_acknowledged(client, shared_home):
+def test_an_erased_id_has_left_the_files_when_that_is_acknowledged(service, client, shared_home):
     def holders():
         return [file for file in shared_home.rglob("*") if file.is_file() and b"leaver" in file.read_bytes()]
 
@@ -199,6 +201,14 @@ def test_an_erased_id_has_left_the_files_when_that_is_acknowledged(client, share
     assert holders()
     assert client.edit("remove user leaver") == 1
     assert holders() == []
+    eventually(
+        lambda: (
+            not any(
+                "snapshot (deleted)" in Path(f"/proc/{w.pid}/maps").read_text() for w in service.workers()
+            )
+        ),
+        5,
+    )
 
 
 def test_metrics_cover_all_workers(service):
