@@ -98,7 +98,7 @@ def _report(batch: Batch, tidy: Tidy) -> Report:
         report.columns = set(described.profiles.columns)
     if "follow" in tidy.kinds:
         follows = tidy.kinds["follow"].select("source", "target")
-        report.first_pairs = [(batch.file, *pair) for pair in follows.head(batch.is_first).rows()]
+        report.first_pairs = [(batch.file, a, b) for a, b in follows.head(batch.is_first).rows()]
         report.total_rows = follows.filter(pl.col("source").is_in(TOTAL_WORDS)).head(_TOTAL_ROWS_KEPT).rows()
     return report
 

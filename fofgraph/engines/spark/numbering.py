@@ -7,17 +7,19 @@ from collections.abc import Iterator, Set
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from fofgraph.engines.spark.cells import cells_of
 from fofgraph.engines.spark.inputs import Batch
 from fofgraph.engines.spark.job import Job
-from fofgraph.engines.spark.pieces import Piece, dealt, joined
+from fofgraph.engines.spark.pieces import Piece, by_topic, dealt
 from fofgraph.engines.spark.plan import Plan
 from fofgraph.graph.build import build_graph
 from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.erasure import erased_among
 from fofgraph.graph.graph import KINDS, PAIR_KINDS, Graph
 from fofgraph.graph.ids import Ids
+from fofgraph.graph.links import Links, Numbers
 from fofgraph.graph.profiles import TEXT
 from fofgraph.graph.values import GROUP
 
@@ -54,21 +56,32 @@ def folded(ids: pl.Series) -> pl.Series:
 
 def numbered(job: Job, bucket: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
     """Sends each link on to its source's bucket, with a number for its target. The accounts stay here."""
-    tables = joined(pieces)
-    links = {kind: tables.pop(kind) for kind in PAIR_KINDS if kind in tables}
-    targets = (rows.select(source=pl.col("target").unique()) for rows in links.values())
-    tables["user"] = pl.concat([tables.get("user", pl.DataFrame(schema={"source": pl.String})), *targets])
-    accounts = accounts_of(job, build_graph(tables, undirected=job.settings.undirected, fold_case=False)[0])
+    given = by_topic(pieces)
+    links = {kind: [*map(_coded, given.pop(kind).columns)] for kind in PAIR_KINDS if kind in given}
+    tables = {kind: pl.DataFrame(given[kind]) for kind in KINDS if kind in given}
+    named = [targets.to_frame("source") for _, (targets, _) in links.values()]
+    tables["user"] = pl.concat([tables.get("user", pl.DataFrame(schema={"source": pl.String})), *named])
+    graph = build_graph(tables, undirected=job.settings.undirected, fold_case=False)[0]
+    accounts = accounts_of(job, graph)
 
-    for kind in list(links):
-        rows = links.pop(kind).join(accounts.select("number", target="id"), "target")
-        rows = rows.select("source", "number").unique()
+    for kind, ((sources, source_codes), (targets, target_codes)) in links.items():
+        places = targets.replace_strict(accounts["id"], pl.int_range(len(accounts), eager=True)).to_numpy()
+        distinct = Links.from_pairs(source_codes, places[target_codes], len(sources))
         if kind == "follow":
-            accounts = accounts.update(
-                rows.group_by("number").agg(followers=pl.len().cast(pl.Int32)), "number"
-            )
-        yield from dealt(rows, job.plan.buckets.of(cells_of(rows["source"])), kind)
+            followers = np.bincount(distinct.targets, minlength=len(accounts))
+            accounts = accounts.with_columns(followers=followers.astype(np.int32))
+        owners = distinct.sources()
+        rows = pl.DataFrame(
+            {"source": sources.gather(owners), "number": accounts["number"].gather(distinct.targets)}
+        )
+        yield from dealt(rows, job.plan.buckets.of(cells_of(sources))[owners], kind)
     yield from dealt(accounts, np.full(len(accounts), bucket), "account")
+
+
+def _coded(ids: pa.ChunkedArray) -> tuple[pl.Series, Numbers]:
+    """The distinct ids, and the place of each among them. It takes half the memory of a join."""
+    coded = ids.combine_chunks().dictionary_encode()
+    return pl.Series(coded.dictionary), coded.indices.to_numpy()
 
 
 def accounts_of(job: Job, graph: Graph) -> pl.DataFrame:
@@ -105,6 +118,6 @@ def _numbers(plan: Plan, ids: pl.Series) -> pl.Series:
 
 def _values(graph: Graph, texts: pl.Series, column: str, *, tagged: bool) -> pl.Series:
     """As text that means the same in every bucket. Tagged with its type, it is equal only for equal values."""
-    types, cells = map(pl.Series, graph.profiles.column(column))
+    types, cells = (pl.Series(values) for values in graph.profiles.column(column))
     text = texts.gather(cells.set(types != TEXT, None)).zip_with(types == TEXT, cells.cast(pl.String))
     return (types.cast(pl.String) + ":" + text if tagged else text).set(types == 0, None)

@@ -54,14 +54,15 @@ def dealt(frame: pl.DataFrame, parts: Numbers, topic: str) -> Iterator[Piece]:
         yield Piece(int(parts[start]), topic, table.slice(start, end - start))
 
 
-def joined(pieces: Iterable[Piece]) -> dict[str, pl.DataFrame]:
-    """One frame for each topic that is there."""
+def by_topic(pieces: Iterable[Piece]) -> dict[str, pa.Table]:
     tables = defaultdict(list)
     for piece in pieces:
         tables[piece.topic].append(piece.table)
-    return {
-        topic: pl.DataFrame(pa.concat_tables(tables.pop(topic)).combine_chunks()) for topic in list(tables)
-    }
+    return {topic: pa.concat_tables(tables.pop(topic)).combine_chunks() for topic in list(tables)}
+
+
+def joined(pieces: Iterable[Piece]) -> dict[str, pl.DataFrame]:
+    return {topic: pl.DataFrame(table) for topic, table in by_topic(pieces).items()}
 
 
 def sent(pieces: Iterable[Piece], sender: int) -> Batches:

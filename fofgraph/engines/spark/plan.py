@@ -12,7 +12,7 @@ from fofgraph.engines.spark.cells import CELLS
 from fofgraph.graph.ranking import Ranking
 
 # Bytes at a task's peak. In a bucket ids are text, and each byte of text is there several times.
-BUCKET_LINK, BUCKET_ACCOUNT, TEXT_COPIES = 120, 200, 4
+BUCKET_LINK, BUCKET_ACCOUNT, TEXT_COPIES = 150, 200, 4
 PARSED_PROFILE = 16  # for each byte of JSON
 SLICE_LINK = 4
 SLICE_ACCOUNT = 52  # the kernel's arrays, for each candidate and for each mutual who has a list in the slice

@@ -46,7 +46,7 @@ def ranked(job: Job, part: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
 
 class _Part(Network):
     @property
-    def blockers(self) -> Links:  # type: ignore[override]
+    def blockers(self) -> Links:
         """Every block is under both of its users already."""
         return Links.none(self.users)
 
@@ -98,17 +98,24 @@ class Slice:
         table, held, ranking = pa.concat_tables(self._users), self._held, self._job.ranking
         self._users, self._batch_bytes = [], 0
         users = pl.DataFrame(table.drop_columns(list(PAIR_KINDS[1:])))
+        owners = users.select("place", "merge", user="id")
+        candidates = self._candidates.select(pl.col("id").alias("candidate"), *self._job.shown)
         # The other filters have decided who is a candidate at all.
         ranking = replace(ranking, filters=Filters(same=ranking.filters.same))
         for block in rank_users(
             self._network(table, users), ranking, range(held, held + len(users)), threads=1
         ):
-            owners = users.select("place", "merge", user="id")[block.owners() - held]
-            found = self._candidates.select(pl.col("id").alias("candidate"), *self._job.shown)[
-                block.candidates
-            ]
-            rows = owners.with_columns(*found, score=block.scores, mutuals=block.mutuals)
-            yield from dealt(rows.drop("merge"), rows["merge"].to_numpy(), "row")
+            found = {
+                "owner": block.owners() - held,
+                "node": block.candidates,
+                "score": block.scores,
+                "mutuals": block.mutuals,
+            }
+            for rows in pl.DataFrame(found).iter_slices(self._job.plan.piece_links):
+                rows = rows.drop("owner", "node").with_columns(
+                    *owners[rows["owner"]], *candidates[rows["node"]]
+                )
+                yield from dealt(rows.drop("merge"), rows["merge"].to_numpy(), "row")
         self._follows.truncate(held)
         self._following.size = self._followers.size = held
 
