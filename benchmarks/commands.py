@@ -2,7 +2,7 @@
 
 A command is a whole process, with its peak memory; Neo4j's own memory is not in it. A function is called on
 an open store, and its memory is the most that it adds to the process, as Linux counts it. What can be repeated
-runs twice and the quicker run counts, but for whatever takes over 3 seconds.
+runs twice and the quicker run counts, but for whatever takes over a second.
 
 Each graph is first measured bare, and then with a generated profile for every user. Learning reads the same
 cache whatever the store, and sees no ids, so it runs on the snapshot with numeric ids.
@@ -59,7 +59,7 @@ class Bench:
 
     def _record(self, job, run, again):
         self.found[job] = min(self.found.get(job, (float("inf"),)), run())
-        if again and self.found[job][0] < 3:
+        if again and self.found[job][0] < 1:
             self._record(job, run, again=False)
 
 
