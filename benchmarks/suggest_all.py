@@ -30,7 +30,7 @@ import fofgraph
 from benchmarks.graphs import PUBLIC, SCRATCH, UNTUNED_SEED, public_graph, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
 from benchmarks.suggest_all_peers import CONTENDERS, fingerprint
-from fofgraph.engines.sparse import bulk, hubs
+from fofgraph.engines.sparse import bulk
 from fofgraph.graph.ranking import Ranking
 from fofgraph.graph.scores import FORMULA_SCORES
 
@@ -136,7 +136,7 @@ def scores(name):
     def seconds(score):
         return min(timed(list, bulk.rank_users(graph_named(name), Ranking(score=score)))[0] for _ in range(3))
 
-    with patch.object(bulk, "choose_hubs", return_value=hubs.NO_HUBS):
+    with patch.object(bulk, "choose_hubs", return_value=()):
         plain = seconds("common")
     return name, f"{plain:.3g} s", *(f"{seconds(score) / plain:.2f}x" for score in FORMULA_SCORES)
 

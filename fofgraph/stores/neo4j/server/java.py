@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,9 +40,10 @@ def java_home(program: str = "Neo4j") -> Path:
     Java is asked for it, since `java` may be a shim (SDKMAN, asdf, macOS) that lies anywhere.
     """
     problem = "none was found in JAVA_HOME or on the PATH"
-    for java in usual_javas():
+    for java in _usual_javas():
         properties = _properties(java)
-        if (version := _major_version(properties)) >= OLDEST_JAVA:
+        version = int(properties.get("java.specification.version", "0").removeprefix("1."))
+        if version >= OLDEST_JAVA:
             return Path(properties["java.home"])
         problem = f"{java} is Java {version}" if version else f"{java} does not run"
     raise SetupError(
@@ -53,7 +54,7 @@ def java_home(program: str = "Neo4j") -> Path:
     )
 
 
-def usual_javas() -> list[str]:
+def _usual_javas() -> list[str]:
     home = os.environ.get("JAVA_HOME")
     found = home and shutil.which("java", path=Path(home, "bin")), shutil.which("java")
     return [java for java in found if java]
@@ -67,18 +68,6 @@ def _properties(java: str) -> dict[str, str]:
     except OSError, subprocess.TimeoutExpired:
         return {}
     return dict(re.findall(r"^ +([\w.]+) = (.*)$", os.fsdecode(said), re.MULTILINE))
-
-
-def _major_version(properties: dict[str, str]) -> int:
-    return int(properties.get("java.specification.version", "0").removeprefix("1."))
-
-
-def java_version(java: str) -> int:
-    return _major_version(_properties(java))
-
-
-def find_java(candidates: Iterable[str], *, program: str) -> str:
-    return str(java_home(program) / "bin" / "java")
 
 
 @dataclass(frozen=True)
