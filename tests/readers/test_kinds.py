@@ -205,6 +205,11 @@ def test_a_column_beside_single_ids_may_say_that_they_differ(save, text, rule):
     assert held("user", save(text), keep=rule) == ["ana"]
 
 
+def test_a_list_of_blocks_may_have_rows_that_are_none(save):
+    with pytest.raises(InputError, match="keep='blocked=no' or keep='blocked=yes'"):
+        held("block", save("source,target,blocked\na,b,yes\na,c,no\n"))
+
+
 def test_a_column_that_says_no_throughout_is_asked_about_and_details_are_not(save):
     with pytest.raises(InputError, match=r"'no' \(2\)"):
         held("user", save("id,erase\nana,no\nbo,no\n"))

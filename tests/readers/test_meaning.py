@@ -71,6 +71,8 @@ def test_a_column_by_which_rows_differ_is_shown_with_the_rule_that_settles_it(
         ("is_deleted", "false false false false"),
         ("status", "accepted Accepted accepted accepted"),
         (":TYPE", "FRIENDS_WITH FRIENDS_WITH FRIENDS_WITH FRIENDS_WITH"),
+        ("mutual_friends", "1 0 1 0"),
+        ("muted", "true false true false"),
         ("is_mutual", "1 0 1 0"),
         ("country", "fr de fr de"),
         ("action_user_id", "1 0 1 0"),
@@ -195,7 +197,7 @@ def test_columns_of_two_kinds_of_thing_have_to_be_named(save, follows, refusal, 
     assert follows(save(text), source_column="1", target_column="2").startswith("1>")
 
 
-@pytest.mark.parametrize("name", ["blocks.csv", "user_mutes.csv", "follow_requests.csv.txt"])
+@pytest.mark.parametrize("name", ["blocks.csv", "user_mutes.csv", "follow_requests.csv.txt", "likes.csv"])
 def test_a_table_that_is_called_blocks_is_asked_about(save, follows, refusal, name):
     path = save("account_id,target_account_id\n1,2\n", name)
     assert "--keep all" in refusal(path)
@@ -253,6 +255,8 @@ EDGES, MATRIX = nx.to_pandas_edgelist(FORK), nx.to_pandas_adjacency(FORK)
             MATRIX.astype(bool).to_csv(),
         ),
         MATRIX.to_csv(sep=" ", index_label=False),
+        "Our club\n\nwho,a,b,c,d\nb,0,-,1,1\na,-,1,0,0\n",
+        "Unnamed: 0,0,1\n0,a,b\n1,b,c\n2,b,d\n",
         "who,d,c,b,a\na,,,x,\nb,x,x,,\nc,,,,\nd,,,,\n",
     ],
 )

@@ -44,8 +44,10 @@ def test_a_graph_comes_back(save, name, data):
     graph = data.draw(graphs(PLAIN_IDS if name in PLAIN else [*AWKWARD_IDS, "a;b|c", *marked]))
     note(nx.to_dict_of_lists(graph))
     path = save(WRITERS[name](graph), "graph")
+    # With no header, `a,"x,y"` is a list.
+    listlike = name == "no header" and any(set(user) & set(",;| ") for user in graph)
     try:
-        dataset = read(path)
+        dataset = read(path, Reading(input_format="edges" if listlike else None))
     except InputError as error:
         if name not in ("adjlist", "tab lists") or "give " not in str(error):  # few lists look like a table
             raise

@@ -28,7 +28,8 @@ from fofgraph.readers.values import NO_VALUE, numbers_of, text_of
 # What a column's name says that it is, by the first of these that has one of its words.
 _ROLES = frozendict(
     aside=words(
-        "notify notification notifications notif alerts reblogs retweets boosts show count last back by"
+        "notify notification notifications notif alerts push bell reblogs retweets boosts show count last back "
+        "mutual unnamed"
     ),
     ending=words(
         "deleted removed unfollowed unfriended unsubscribed ended end until expired expires revoked cancelled "
@@ -41,7 +42,7 @@ _ROLES = frozendict(
     weight=words("weight sign rating score trust value strength polarity sentiment vote change"),
     detail=words(
         "id name email uri url href language languages lang locale note notes comment bio description reason "
-        "message text mutual mutuals reciprocal close favorite favourite starred pinned verified source origin via "
+        "message text mutuals reciprocal close favorite favourite starred pinned verified source origin via "
         "channel app platform device client city country region location lat lon lng latitude longitude offset "
         "timezone gender sex age year month day week color colour style key index row rank updated created domain "
         "server instance group list time timestamp date datetime since ts period"
@@ -57,8 +58,12 @@ def _role(layout: Layout, place: int) -> str:
     name = name_of(layout.names[place] if layout.names else "")
     if name.plain in ("validto", "todate"):
         return "ending"
-    timed, of_user = name.words[-1:] in (("at",), ("on",), ("date",), ("time",)), "user" in name.words[1:]
-    if name.is_person or of_user or (timed and {"requested", "status", "state"} & {*name.words}):
+    of_user = name.is_person or "user" in name.words[1:]
+    when = name.words[-1:] in (("at",), ("on",), ("date",), ("time",)) and {"requested", "status"} & {
+        *name.words
+    }
+    still_follows = layout.request.kind == "follow" and ("muted" in name.words or name.plain == "followedby")
+    if of_user or when or still_follows:
         return "detail"
     role = next((role for role, known in _ROLES.items() if not known.isdisjoint(name.words)), "unknown")
     return "detail" if role == "aside" or (layout.names and not name.words) else role
@@ -104,8 +109,8 @@ def value_counts(cells: pl.Series) -> dict[str, int]:
 def check_names(layout: Layout, table: Table) -> None:
     """Refuses a table whose name or header says that it holds something else."""
     request, reading = layout.request, layout.request.reading
-    holds = table.holds or (None if reading.keep else kind_named(re.split(r"[/\\]", request.name)[-1]))
-    holds = holds or (None if reading.keep else kind_named(reading.table or ""))
+    title = "" if reading.keep else f"{re.split(r'[/\\]', request.name)[-1]} {reading.table or ''}"
+    holds = table.holds or kind_named(title)
     if (
         holds
         and holds != request.kind
@@ -118,6 +123,12 @@ def check_names(layout: Layout, table: Table) -> None:
             t"is a list of what to {holds}, going by its name, and not of {KIND_NOUNS[request.kind]}s; "
             t"give it to {step}{anyway}",
             kind=holds,
+        )
+    if request.kind == "follow" and re.search(
+        r"(?i)(?<![a-z])(?:(?:dis)?likes|favou?rites|foes)(?![a-z])", title
+    ):
+        raise request.refusal(
+            "other_kind", t"does not hold follows, going by its name; if it does, give {KEEP_ALL}"
         )
     named = reading.source_column or reading.target_column or reading.keeps_all
     if request.kind != "follow" or named or table.ids or not layout.names or layout.target is None:
@@ -150,11 +161,7 @@ def check_values(layout: Layout, place: int, counts: Counter[str]) -> None:
     request, role = layout.request, _role(layout, place)
     values = [value for value, _ in counts.most_common()]
     repeated = counts.total() >= 2 * len(values)
-    rules = (
-        _for_pairs(role, values, request.kind == "follow", repeated)
-        if request.pairs
-        else _for_ids(role, values)
-    )
+    rules = _for_follows(role, values, repeated) if request.kind == "follow" else _for_others(role, values)
     if rules is None:
         return
     name = layout.names[place] if layout.names else ""
@@ -187,31 +194,31 @@ def _choosing(values: list[str]) -> list[str]:
     return ["!=" if value[:1] == " " else f"={value}" for value in values]
 
 
-def _for_pairs(role: str, values: list[str], follows: bool, repeated: bool) -> list[str] | None:
+def _for_follows(role: str, values: list[str], repeated: bool) -> list[str] | None:
     """The rule that leaves the follows, if any row would be left; None if the rows do not differ."""
     distinct = {*map(str.lower, values)}
     given, unset = distinct - {""}, [value for value in values if value.lower() in ("", *FALSE)]
     good = [v for v in values if v.lower() in TRUE or FOLLOW.fullmatch(v) or name_of(v).is_person]
     if role == "ending":
-        return _choosing(unset[:1]) if given - FALSE and (follows or unset) else None
+        return _choosing(unset[:1]) if given - FALSE else None
     if role == "consent" and unset and given <= {*TRUE, *FALSE, _DATES}:
         return _choosing([value for value in values if value not in unset][:1])
     if role != "kind" and _are_numbers(given):
-        zero = given == {"0", "1"} or ("0" in given and role == "weight" and follows)
+        zero = given == {"0", "1"} or ("0" in given and role == "weight")
         return [">0"] if zero or any(value.startswith(("-", _NEGATIVE)) for value in given) else None
     if role == "kind":
-        neutral = good or not follows or all_match(f"[0-9]|{_POSITIVE}|{_DATES}", [*given])
+        neutral = good or all_match(f"[0-9]|{_POSITIVE}|{_DATES}", [*given])
         differ = len(distinct) > 1 or not neutral
     else:
         differ = 1 < len(given) <= _FEW and bool(good or repeated)
-    if given <= DIRECTIONS or not (differ or (follows and any(map(NOT_A_FOLLOW.fullmatch, given)))):
+    if given <= DIRECTIONS or not (differ or any(map(NOT_A_FOLLOW.fullmatch, given))):
         return None
     others = [value for value in values if len(distinct) > 1 and not NOT_A_FOLLOW.fullmatch(value)]
     return _choosing(good[:1] or others[:2])
 
 
-def _for_ids(role: str, values: list[str]) -> list[str] | None:
-    """Beside single ids, nothing tells which value means yes: `active` may as well as `deleted`."""
+def _for_others(role: str, values: list[str]) -> list[str] | None:
+    """In a list of blocks or of users to erase, nothing tells which value means yes, so both are offered."""
     distinct = {*map(str.lower, values)}
     if distinct and distinct <= FALSE:
         return []

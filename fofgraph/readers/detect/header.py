@@ -40,8 +40,9 @@ def names_columns(request: Request, row: list[str]) -> bool:
     if by_name := [name for name in asked if not name.isdigit()]:
         return all(place_in(row, name) is not None for name in by_name)
     names = [*map(name_of, row[:500])]
-    people = any(name.is_person for name in names) and (not request.pairs or any(n.is_thing for n in names))
-    return bool(named_pairs(row)) or heads_lists(row) or people
+    people = any(name.is_person for name in names) and not request.pairs
+    things = any(name.holds_people for name in names) and any(name.is_thing for name in names)
+    return bool(named_pairs(row)) or heads_lists(row) or people or things
 
 
 def lacks_corner(rows: Rows, quoted: bool) -> bool:
@@ -56,9 +57,14 @@ def lacks_corner(rows: Rows, quoted: bool) -> bool:
 
 
 def _is_indexed(top: list[str], below: Rows) -> bool:
-    """Whether the first column is the index of a data frame: it has no name, and numbers the rows."""
+    """Whether the first column is the index of a data frame: it is unnamed, and numbers the rows."""
     index = column(below, 0)
-    return top[:1] == [""] and all(top[1:]) and 0 < len(below) == len({*index}) and all(map(is_number, index))
+    return (
+        top[0] in ("", "Unnamed: 0")
+        and all(top[1:])
+        and 0 < len(below) == len({*index})
+        and all(map(is_number, index))
+    )
 
 
 def _is_from_frame(top: list[str], below: Rows) -> bool:
@@ -89,7 +95,9 @@ def _look(cell: str) -> tuple[bool, bool]:
 def _refuse_unknown_names(request: Request, row: list[str], below: Rows) -> None:
     """If `vip,follower` or `Seguido,Seguidor` is a header, its rows run backwards."""
     telling = any(
-        (name.is_known and "follow" in name.core) or re.fullmatch(_FOLLOWER_ELSEWHERE, name.core)
+        (name.is_known and "follow" in name.core)
+        or name.is_thing
+        or re.fullmatch(_FOLLOWER_ELSEWHERE, name.core)
         for name in map(name_of, row)
     )
     looks = {*map(_look, row)}
@@ -130,8 +138,14 @@ def header_place(request: Request, rows: Rows, lines: list[int], spaced: bool) -
         return None
     # Between spaces, the words of a title may pass for names.
     named = not spaced and len(rows[0]) >= max(map(len, rows)) and names_columns(request, rows[0])
-    if named or _is_from_frame(rows[0], rows[1:]):
-        return 0
+    titled = (
+        len(rows) > 1
+        and len(rows[0]) == 1
+        and not is_number(rows[0][0])
+        and is_matrix(rows[1] or [""], rows[2:])
+    )
+    if named or titled or _is_from_frame(rows[0], rows[1:]):
+        return int(titled)
     places = [
         place
         for place, row in enumerate(rows[:TITLE_ROWS])

@@ -13,7 +13,9 @@ _PEOPLE = words(
     "id ids uid user users account acct address node vertex person member profile name screen handle "
     "did key fk pk login email number no"
 )
-_FOLLOWED = words("followee followed following follows follow followees followings isfollowing leader")
+_FOLLOWED = words(
+    "followee followed following follows follow followees followings isfollowing leader followable"
+)
 _FRIENDS = words(
     "friend friends neighbor neighbors neighbour neighbours connection connections contact contacts "
     "other peer related candidate"

@@ -121,9 +121,13 @@ def holds_list_cells(rows: Rows, *, plural: bool) -> bool:
 def is_matrix(top: Sequence[str], rows: Rows) -> bool:
     """Whether the users of the first column are also those along the top, with numbers between them."""
     users, across = column(rows, 0), list(top[1:])
-    if len(users) < 2 or is_number(top[0]) or (users != across[: len(users)] and {*users} != {*across}):
+    if len(users) < 2 or is_number(top[0]) or len({*users} & {*across}) < len(users):
         return False
-    diagonal = {cell for row in rows if row for cell in row[1 + across.index(row[0]) :][:1]} - {"", "-", "NA"}
+    diagonal = {cell for row in rows if row and row[0] for cell in row[1 + across.index(row[0]) :][:1]} - {
+        "",
+        "-",
+        "NA",
+    }
     cells = [cell for row in rows for cell in row[1:]]
     lists = not ({"0", "0.0", ""} & {*cells}) and {*cells} <= {*across, top[0]}
     # The index and the columns of a small data frame are numbered alike too.

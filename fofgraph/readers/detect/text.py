@@ -15,7 +15,7 @@ from fofgraph.readers.layout import EXPORT_HEADER, TextLayout, column
 from fofgraph.readers.request import Request
 
 KONECT = r"% *(a?sym|bip)\b"  # the first line of one of its files
-ATTRIBUTES = r"""([ \t,;|])(\{(?:['"].*)?\})\s*$"""  # as NetworkX ends a line of an edge list
+ATTRIBUTES = r"""([ \t,;|])\{(?:['"][^'"]*['"]: .*)?\}\s*$"""  # as NetworkX ends a line of an edge list
 TRAILING_COMMENT = r"^[^#%]+[ \t]#(?: |$)"
 # A comma where the first rows had none, between tabs or spaces: an id, or the first list of two?
 LATE_LIST = r"^[ \t]*[^#%/ \t].*,"
@@ -61,7 +61,7 @@ def _export(head: Head) -> TextLayout | None:
 
 def _with_attributes(head: Head) -> TextLayout | None:
     ends = [re.search(ATTRIBUTES, line) for line in head.data]
-    if not (ends[0] and all(ends)):
+    if not (ends[0] and all(ends) and ends[0][1] in head.data[0][: ends[0].start()]):
         return None
     keys = dict.fromkeys(re.findall(r"""[{,] ?['"](\w+)['"]: """, "\n".join(head.lines)))
     return head.sample(ends[0][1]).layout(width=2 + len(keys), attributes=tuple(keys))

@@ -1,7 +1,6 @@
 """Nodes and edges with attributes as a table: from NetworkX, GML and Pajek, and for the other graph formats."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -155,7 +154,8 @@ def read_pajek(source: Source) -> Table:
     nodes: dict[int, Any] = dict.fromkeys(range(1, int(size[1]) + 1), frozendict())
     links: dict[bool, list[Any]] = {True: [], False: []}
     with request.parsing("Pajek"):
-        nodes |= {int(cells[0]): {"label": "".join(cells[1:2])} for cells in map(shlex.split, bodies[0])}
+        labelled = re.findall(r'(?m)^([0-9]+)[ \t]+(?:"(.*?)"(?!\S)|(\S+))', "\n".join(bodies[0]))
+        nodes |= {int(number): {"label": quoted or bare} for number, quoted, bare in labelled}
         for title, body in zip(titles[1:], bodies[1:], strict=True):
             links[title.lower().startswith("*arcs")] += _pajek_links(title, body)
     ends = {end for each in links.values() for link in each for end in link[:2]}

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from fofgraph.readers.detect.header import is_unlike_ids
 from fofgraph.readers.detect.names import named_pairs, twin_pair
+from fofgraph.readers.detect.words import kind_named
 from fofgraph.readers.formats.frames import frame_table
 from fofgraph.readers.formats.graphs import network_table
 from fofgraph.readers.formats.personal import personal_json
@@ -46,7 +48,8 @@ def _document_table(request: Request, document: Any) -> Table | None:
         key for key in tables if key != "nodes"
     ]
     if len(linking) == 1:
-        return _node_link(request, document, [*map(_unwrapped, document[linking[0]])])
+        table = _node_link(request, document, [*map(_unwrapped, document[linking[0]])])
+        return replace(table, holds=kind_named(linking[0]))
     if all(isinstance(value, str | None) for value in values) and named_pairs(list(document)):
         return records_table("JSON", [document], unit="record")
     lists = not tables and all(isinstance(value, list | None) for value in values)
@@ -75,15 +78,15 @@ def _node_link(request: Request, document: dict[str, Any], links: list[Any]) -> 
         return records_table("JSON", links, unit="record", undirected=undirected, nodes=users)
     source, target = (keys[place] for place in pairs[0])
     edges = [(link.pop(source, None), link.pop(target, None), link) for link in links]
-    if any("id" in node for node in nodes):
-        return network_table(
-            request, "node-link JSON", {node.get("id"): node for node in nodes}, edges, undirected
-        )
-    # Where nodes have no id, links give them by their names, or else by their places.
-    names = [node.get("name") for node in nodes]
-    by_name = {*names} >= {end for edge in edges for end in edge[:2]}
-    keyed = dict(zip(names if by_name else map(str, range(len(nodes))), nodes, strict=True))
-    return network_table(request, "node-link JSON", keyed, edges, undirected, labels=("name",))
+    # Links give their nodes by id, by name, or by place.
+    label, ends = (
+        "id" if any("id" in node for node in nodes) else "name",
+        {end for e in edges for end in e[:2]},
+    )
+    names, places = [node.get(label) for node in nodes], [*map(str, range(len(nodes)))]
+    by_place = ends <= {*places} and ends.isdisjoint(names) and not (label == "id" and {*names} & {*places})
+    keyed = dict(zip(places if by_place else names, nodes, strict=True))
+    return network_table(request, "node-link JSON", keyed, edges, undirected, labels=[label] * by_place)
 
 
 def _is_by_column(lists: Mapping[Any, Any]) -> bool:

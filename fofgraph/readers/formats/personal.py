@@ -150,14 +150,13 @@ def personal_json(source: Source, document: Any) -> Table | None:
             owner, lists = owner or uri[1], {f"{uri[2]}s": records}
         if not all(re.fullmatch(_LISTS, title) or (owner and title in ("data", "users")) for title in lists):
             return None
-        if subject := document.get("subject"):
-            owner = owner or _account(subject, by_did=False)
+        about = {key: value for key, value in document.items() if isinstance(value, str)}
+        owner = owner or _account(document.get("subject") or document.get("user") or about, by_did=False)
     first = flat(next((entries[0] for entries in lists.values() if entries), None))
     known = not {"string_list_data", "following_url", "value.subject", "did", "acct"}.isdisjoint(first)
-    single = not (
-        named_pairs([*first]) or twin_pair([*first]) or "1" in first or {*first}.isdisjoint(_ACCOUNT_KEYS)
-    )
-    if not lists or source.request.kind == "profile" or not (known or (single and (owner or any(lists)))):
+    listed = known or ((owner or any(lists)) and not {*first}.isdisjoint(_ACCOUNT_KEYS))
+    pairs = named_pairs([*first]) or twin_pair([*first]) or "1" in first
+    if not (lists and listed) or pairs or source.request.kind == "profile":
         return None
     by_did = str(owner).startswith("did:")
     accounts = {title: [_account(entry, by_did) for entry in entries] for title, entries in lists.items()}
