@@ -29,7 +29,7 @@ from fofgraph.readers.values import NO_VALUE, numbers_of, text_of
 _ROLES = frozendict(
     aside=words(
         "notify notification notifications notif alerts push bell reblogs retweets boosts show count last back "
-        "mutual unnamed"
+        "mutual unnamed url"
     ),
     ending=words(
         "deleted removed unfollowed unfriended unsubscribed ended end until expired expires revoked cancelled "
@@ -41,7 +41,7 @@ _ROLES = frozendict(
     kind=words("kind type status state relation relationship rel interaction action event verb predicate op"),
     weight=words("weight sign rating score trust value strength polarity sentiment vote change"),
     detail=words(
-        "id name email uri url href language languages lang locale note notes comment bio description reason "
+        "id name email uri href language languages lang locale note notes comment bio description reason "
         "message text mutuals reciprocal close favorite favourite starred pinned verified source origin via "
         "channel app platform device client city country region location lat lon lng latitude longitude offset "
         "timezone gender sex age year month day week color colour style key index row rank updated created domain "
@@ -88,8 +88,12 @@ def watched_columns(layout: Layout, table: Table) -> tuple[int, ...]:
 
 
 def value_counts(cells: pl.Series) -> dict[str, int]:
-    counts = text_of(cells).rename("value").value_counts()
-    text = counts["value"]
+    cells = (cells if cells.dtype == pl.String else text_of(cells)).rename("value")
+    first = cells.first()
+    others = cells.filter(cells.ne_missing(first))  # most rows are alike, and comparing beats hashing
+    alike = cells.head(1).to_frame().with_columns(count=pl.lit(len(cells) - len(others), pl.UInt32))
+    counts = pl.concat([alike, others.value_counts()])
+    text = text_of(counts["value"])
     numbers = pl.lit(numbers_of(text))
     value = (
         pl.when(numbers.is_in([float(small) for small in range(-2, _FEW)]))

@@ -89,15 +89,11 @@ def _without_lists(layout: Layout, batch: pl.DataFrame) -> dict[str, pl.DataFram
             batch = batch.with_columns(listed.str.extract_all(_LIST_ITEM))
         if batch[role].dtype != pl.List:
             continue
-        lists = batch.filter(listed.list.len() > 0)
-        if lists[role].dtype == pl.List(pl.String):
-            nothing = listed.list.first().is_in(_NO_LIST) & (listed.list.len() == 1)
-            lists = lists.filter(
-                ~(nothing & ~listed.list.first().is_in(pl.col(other).cast(pl.String).implode())).fill_null(
-                    False
-                )
-            )
-        pairs = lists.explode(role)
+        pairs = batch.explode(role, empty_as_null=False, keep_nulls=False)
+        if pairs[role].dtype == pl.String:  # a word for nothing is an empty list, unless a user has that name
+            only = pl.when(listed.list.len() == 1).then(listed.list.first())
+            empty = batch.filter(only.is_in(_NO_LIST) & ~only.is_in(pl.col(other).cast(pl.String).implode()))
+            pairs = pairs.filter(~pl.col("line").is_in(empty["line"].implode())) if len(empty) else pairs
         if layout.text and (pairs[role] < "!").any():
             pairs = pairs.filter(listed.str.strip_chars(" \t") != "")
         lone = batch.filter(~pl.col("line").is_in(pairs["line"].set_sorted().unique().implode()))

@@ -41,7 +41,7 @@ def names_columns(request: Request, row: list[str]) -> bool:
         return all(place_in(row, name) is not None for name in by_name)
     names = [*map(name_of, row[:500])]
     people = any(name.is_person for name in names) and not request.pairs
-    things = any(name.holds_people for name in names) and any(name.is_thing for name in names)
+    things = any(name.is_person or name.is_source for name in names) and any(name.is_thing for name in names)
     return bool(named_pairs(row)) or heads_lists(row) or people or things
 
 

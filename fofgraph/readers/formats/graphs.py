@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -20,7 +21,7 @@ from fofgraph.readers.request import KEEP_ALL, Request
 from fofgraph.readers.source import Source
 
 type Nodes = Mapping[Any, Mapping[Any, Any]]
-type Edges = Sequence[tuple[Any, Any, Mapping[Any, Any]]]
+type Edges = Iterable[tuple[Any, Any, Mapping[Any, Any]]]
 
 _LABELS = ("labels", "_labels")  # of Neo4j
 
@@ -43,11 +44,12 @@ def network_table(
             "twin_nodes", f"has two nodes that are both {cited(twice[0])} as text; rename one"
         )
     names = dict(zip(people, users, strict=True)) | {key: f"{kind} {key}" for key, kind in things.items()}
+    cells = list(chain.from_iterable(edges))  # millions of tuples would keep the garbage collector busy
+    ends, records = [cells[0::3], cells[1::3]], cells[2::3]
     if undirected and request.reading.directed:
-        edges = [*edges, *((b, a, attributes) for a, b, attributes in edges)]
-    ends = [[edge[side] for edge in edges] for side in (0, 1)]
-    ids = [column_of(str(side), [names.get(key, key) for key in ends[side]]) for side in (0, 1)]
-    header, columns = _attributes([edge[2] for edge in edges], 2)
+        ends, records = [ends[0] + ends[1], ends[1] + ends[0]], records * 2
+    ids = [column_of(str(side), [*map(names.get, keys, keys, strict=True)]) for side, keys in enumerate(ends)]
+    header, columns = _attributes(records, 2)
     for side, role in enumerate(("source", "target") if things else ()):
         header.append(f"{role}_type")
         columns.append(column_of(header[-1], [things.get(key, "user") for key in ends[side]]))
@@ -93,6 +95,7 @@ def _attributes(
 
 def _things(request: Request, nodes: Nodes) -> dict[Any, str]:
     """The nodes that are not people, each with what it is."""
+    nodes = {key: attributes for key, attributes in nodes.items() if attributes}
     sides = {str(attributes.get("bipartite", "")) for attributes in nodes.values()}
     if sides >= {"0", "1"} and request.kind == "follow" and not request.reading.keeps_all:
         raise request.refusal(
@@ -112,12 +115,12 @@ def _things(request: Request, nodes: Nodes) -> dict[Any, str]:
 
 
 def networkx_table(request: Request, format_name: str, graph: Any, labels: Sequence[str] = ()) -> Table:
-    nodes, edges = dict(graph.nodes(data=True)), list(graph.edges(data=True))
+    nodes, edges = dict(graph.nodes(data=True)), graph.edges(data=True)
     return network_table(request, format_name, nodes, edges, not graph.is_directed(), labels)
 
 
 def mixed_table(
-    request: Request, format_name: str, nodes: Nodes, arcs: Edges, both_ways: Edges, **rest: Any
+    request: Request, format_name: str, nodes: Nodes, arcs: list[Any], both_ways: list[Any], **rest: Any
 ) -> Table:
     """Beside edges that go one way, each of the others is two follows."""
     back = [(b, a, attributes) for a, b, attributes in both_ways if arcs]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
+from itertools import chain
 from numbers import Integral, Real
 from typing import Any
 
@@ -35,8 +36,8 @@ def is_collection(value: object) -> bool:
 
 
 def _text(value: Any) -> str | None:
-    if type(value) is str:
-        return value
+    if type(value) in (str, int):
+        return str(value)
     if value is None or isinstance(value, bool | dict | list):
         return None
     if isinstance(value, Real) and not isinstance(value, Integral):
@@ -75,7 +76,7 @@ def flat(record: Any) -> dict[str, Any]:
 
 
 def keys_in(records: Iterable[Mapping[Any, Any]]) -> list[Any]:
-    return list({key: None for record in records for key in record})[:_MOST_KEYS]
+    return list(dict.fromkeys(chain.from_iterable(records)))[:_MOST_KEYS]
 
 
 def columns_of(records: Sequence[Mapping[Any, Any]], keys: Mapping[str, Any]) -> list[pl.Series]:
