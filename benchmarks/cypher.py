@@ -3,6 +3,7 @@
 Milliseconds through the driver, warm. For each user the queries take turns in a shuffled order, and the best
 of three counts. "Average" is the mean of 300 random users; "heaviest" is that of the ten with the most paths.
 Before that, 900 other users are asked in the same way, which is about when the JVM's compiler has settled.
+`--extended` adds the textbook query with `via` and the exclusions, which takes minutes.
 """
 
 import random
@@ -13,6 +14,7 @@ import fofgraph
 from benchmarks import textbook
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import print_table, timed
+from benchmarks.released import released
 from fofgraph.stores.neo4j.schema import query_text
 
 
@@ -24,14 +26,15 @@ def milliseconds(run, queries, users):
             seconds, answers[name] = timed(run, queries[name], user=user, top=10)
             best[name][user] = min(seconds, best[name].get(user, seconds))
         assert [row[2] for row in answers["ours"]] == [row[1] for row in answers["textbook"]]
-        assert answers.get("extended", answers["ours"]) == answers["ours"]
+        assert answers.get("extended", answers["ours"]) == answers["released"] == answers["ours"]
     return {name: 1000 * mean(times.values()) for name, times in best.items()}
 
 
-def rows(graphs):
+def rows(graphs, extended):
     for name, (path, undirected) in graphs.items():
         queries = {"ours": query_text("suggest"), "textbook": textbook.SUGGEST, "count": textbook.COUNT_ONLY}
-        if name == "Twitter":
+        queries["released"] = (released() / "cypher" / "suggest.cypher").read_text()
+        if extended:
             queries["extended"] = textbook.SUGGEST_EXTENDED
         graph = fofgraph.read(path, undirected=undirected).graph
         users = by_work(graph)
@@ -45,14 +48,15 @@ def rows(graphs):
                     times = milliseconds(run, queries, chosen)
                     ours = times.pop("ours")
                     others = [f"{time:.2f} ({time / ours:.2f}x)" for time in times.values()]
-                    yield name, group, f"{ours:.2f}", *[*others, ""][:3]
+                    yield name, group, f"{ours:.2f}", *[*others, ""][:4]
 
 
 if __name__ == "__main__":
     large = {name: PUBLIC[name] for name in ("Twitter", "Slashdot", "LiveJournal", "GitHub")}
     large["Synthetic"] = synthetic(seed=UNTUNED_SEED), False
     large["Synthetic, text ids"] = synthetic(seed=UNTUNED_SEED, text_ids=True), False
-    chosen = {name: large[name] for name in sys.argv[1:] or large}
+    chosen = {name: large[name] for name in [each for each in sys.argv[1:] if each in large] or large}
     print_table(
-        ("graph", "users", "ours, ms", "textbook, ms", "count only, ms", "extended, ms"), rows(chosen)
+        ("graph", "users", "ours, ms", "textbook, ms", "count only, ms", "0.1.1, ms", "extended, ms"),
+        rows(chosen, "--extended" in sys.argv),
     )

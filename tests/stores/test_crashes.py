@@ -104,6 +104,7 @@ def test_killed_at_every_write(store, cli, tmp_path, command):
     if command.startswith("load"):
         assert seen == ({old, new} if store.kind == "snapshot" else {old, new, "unfinished"})
     else:  # the batches so far stand
+        back_to_old()
         fofgraph.add(store, "follow", data=first_batch)
         assert seen | {new} == {old, state(store), new}
     assert not list(store.home.folder.rglob("*.draft"))
