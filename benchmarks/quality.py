@@ -6,15 +6,14 @@ and is measured on the same users. Facebook played no part in choosing the setti
 
 from statistics import geometric_mean
 
-from benchmarks.graphs import PUBLIC
+import fofgraph
+from benchmarks.graphs import KEEP, PUBLIC
 from benchmarks.measure import print_table
 from benchmarks.quality_rivals import als, personalised_pagerank
 from fofgraph.base.progress import SILENT
 from fofgraph.evaluation.splits import Method
 from fofgraph.evaluation.trial import Trial
 from fofgraph.graph.scores import FORMULA_SCORES
-from fofgraph.readers import read
-from fofgraph.readers.options import Reading
 
 UNTUNED = "Facebook"
 TIME_COLUMNS = {"Epinions": "3", "Bitcoin OTC": "4"}
@@ -23,7 +22,9 @@ METHODS = ("popular", *FORMULA_SCORES, "PageRank", "ALS", "learned")
 
 def measure(name):
     path, undirected = PUBLIC[name]
-    graph = read(path, Reading(undirected=undirected, time_column=TIME_COLUMNS.get(name))).graph
+    graph = fofgraph.read(
+        path, undirected=undirected, keep=KEEP.get(name), time_column=TIME_COLUMNS.get(name)
+    ).graph
     trial = Trial.of(graph, Method())
     lists = {score: trial.by_score(score, None, SILENT) for score in (*FORMULA_SCORES, "learned")}
     lists |= {"popular": trial.by_popularity(), "PageRank": personalised_pagerank(trial), "ALS": als(trial)}

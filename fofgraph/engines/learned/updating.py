@@ -26,6 +26,7 @@ class LiveIndex(ForkSafe):
     """Any thread may call it while it holds the graph's lock."""
 
     order: Order
+    _seen: int  # how many of the history's changes
 
     def __init__(self, live: LiveGraph) -> None:
         self._live, self._lock = live, Lock()
@@ -47,53 +48,49 @@ class LiveIndex(ForkSafe):
             return self._index
 
     def _build(self) -> Index:
-        live, base, index = self._live, self._live.base, None
-        timed = base.times is not None or (live.history.of("follow")["time"] != NO_TIME).any()
+        live, base, changes, index = self._live, self._live.base, self._live.history.changes, None
+        timed = base.times is not None or (_of_follows(changes)["time"] != NO_TIME).any()
         self._clock = Clock.of(fold(base, live.history)[0] if timed and live.version else base)
         self._eligibility = Eligibility(live)
         spare = live.users - base.users + live.users // 8 + SPARE_ACCOUNTS
         while index is None:
-            self._seen, self._users, self._drift = 0, base.users, 0
+            self._users, self._drift = base.users, 0
             self._least = np.inf  # the appeal of the last popular account; not known yet
             self.order = np.arange(1, base.users + spare + 1, dtype=np.int64) * 2**32 - 1
-            index = self._replay(index_with_room(base, self._eligibility, self._clock, spare))
+            index = self._replay(index_with_room(base, self._eligibility, self._clock, spare), changes)
             spare *= 4
         self._drift = 0
         return index
 
     def _catch_up(self, index: Index) -> Index | None:
         """None if it has to be built again."""
-        self._eligibility.catch_up()
-        if self._clock is None:
-            news = self._live.history.changes[self._seen :]
-            first_times = news["time"][news["added"] & (news["kind"] == KIND_CODES["follow"])] != NO_TIME
-            return None if first_times.any() else self._replay(index)
-        replayed = self._replay(index)
-        return replayed if self._drift <= MOST_DRIFT * len(self._live.follows) else None
+        news = self._live.history.changes[self._seen :]
+        if not self._clock and (_of_follows(news)["time"] != NO_TIME).any():
+            return None
+        replayed = self._replay(index, news)
+        return None if self._clock and self._drift > MOST_DRIFT * len(self._live.follows) else replayed
 
-    def _replay(self, index: Index) -> Index | None:
+    def _replay(self, index: Index, news: NDArray[np.void]) -> Index | None:
         """Applies the changes that it has not seen. None if there is no room for them."""
-        live = self._live
+        live, follows, flagged = (
+            self._live,
+            _of_follows(news),
+            news["source"][news["kind"] >= KIND_CODES["hidden"]],
+        )
         if live.users >= len(self.order):
             return None
+        if len(flagged) or live.users > self._users:
+            self._eligibility.catch_up()
         if live.users > self._users:
             by_rank, places, _ = live.ids.order()
             self.order[live.ids.first + by_rank] = places.astype(np.int64) << 32 | np.arange(len(places))
-        news = live.history.changes[self._seen :]
         self._seen, self._users = len(live.history.changes), live.users
-        follows = news[news["kind"] == KIND_CODES["follow"]]
-        flagged = news["source"][news["kind"] >= KIND_CODES["hidden"]]
         freshness = (
             self._clock.freshness(follows["time"]) if self._clock else np.zeros(len(follows), np.float32)
         )
-        links: tuple[NDArray[Any], ...] = (
-            follows["source"].copy(),
-            follows["target"].copy(),
-            freshness,
-            follows["added"].copy(),
-        )
+        links = [follows["source"].copy(), follows["target"].copy(), freshness, follows["added"].copy()]
         if len(flagged):
-            links = tuple(map(np.concatenate, zip(self._misplaced(index, flagged), links, strict=True)))
+            links = list(map(np.concatenate, zip(self._misplaced(index, flagged), links, strict=True)))
         self._drift += len(links[0])
         touched = np.fromiter({*links[0].tolist(), *links[1].tolist()}, np.int32)
         if not _edit(index, self.order, touched, is_public(self._eligibility, *links[:2]), *links):
@@ -121,6 +118,10 @@ class LiveIndex(ForkSafe):
             index, least = with_popular(old, self._eligibility, everyone, self.order)
         self._least = least
         return index
+
+
+def _of_follows(changes: NDArray[np.void]) -> NDArray[np.void]:
+    return np.asarray(changes[changes["kind"] == KIND_CODES["follow"]])
 
 
 @entry_point
