@@ -2,8 +2,12 @@
 
 Each graph gets one trial with the defaults of `fofgraph evaluate`, and every method sees the same known follows
 and is measured on the same users. Facebook played no part in choosing the settings, so it stays out of the mean.
+`train` is given only the known follows, so its claim can be set beside what the held-out ones show.
+
+python -m benchmarks.quality [GRAPH...]
 """
 
+import sys
 from statistics import geometric_mean
 
 import fofgraph
@@ -26,28 +30,39 @@ def measure(name):
         path, undirected=undirected, keep=KEEP.get(name), time_column=TIME_COLUMNS.get(name)
     ).graph
     trial = Trial.of(graph, Method())
-    lists = {score: trial.by_score(score, None, SILENT) for score in (*FORMULA_SCORES, "learned")}
+    training = fofgraph.train(trial.split.known)
+    lists = {score: trial.by_score(score, None, SILENT) for score in FORMULA_SCORES}
+    lists["learned"] = trial.by_model(training.model, None, SILENT)
     lists |= {"popular": trial.by_popularity(), "PageRank": personalised_pagerank(trial), "ALS": als(trial)}
-    return trial, {quality.score: quality for quality in trial.judge(lists)}
+    return trial, {quality.score: quality for quality in trial.judge(lists)}, training.expected_gain
 
 
-def graph_row(name, trial, qualities):
+def graph_row(name, trial, qualities, claim):
     gain = qualities["learned"].gain
     recalls = (f"{qualities[method].recall.value:.3f}" for method in METHODS)
     label = f"{name}, by time" if trial.split.by == "time" else name
-    return label, f"{len(trial.users):,}", *recalls, f"{gain.value:.2f}x ±{gain.high - gain.value:.2f}"
+    return (
+        label,
+        f"{len(trial.users):,}",
+        *recalls,
+        f"{gain.value:.2f}x ±{gain.high - gain.value:.2f}",
+        f"{claim:.2f}x",
+    )
 
 
-def quality_rows():
+def quality_rows(names):
     tuned = []
-    for name in (name for name in PUBLIC if name != UNTUNED):
-        trial, qualities = measure(name)
-        tuned.append(qualities)
-        yield graph_row(name, trial, qualities)
-    means = (geometric_mean(qualities[method].gain.value for qualities in tuned) for method in METHODS)
-    yield "Geometric mean, over common", "", *(f"{mean:.2f}x" for mean in means), ""
-    yield graph_row(UNTUNED, *measure(UNTUNED))
+    for name in names:
+        trial, qualities, claim = measure(name)
+        tuned += [qualities] * (name != UNTUNED)
+        yield graph_row(name, trial, qualities, claim)
+    if tuned:
+        means = (geometric_mean(qualities[method].gain.value for qualities in tuned) for method in METHODS)
+        yield "Geometric mean, over common", "", *(f"{mean:.2f}x" for mean in means), "", ""
 
 
 if __name__ == "__main__":
-    print_table(("graph", "users tested", *METHODS, "learned / common"), quality_rows())
+    print_table(
+        ("graph", "users tested", *METHODS, "learned / common", "train claimed"),
+        quality_rows(sys.argv[1:] or PUBLIC),
+    )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from fofgraph.api.results import Tabular, html_table
 from fofgraph.api.sources import Source, graph_from, opened_source
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.engines.learned.model import Model
-from fofgraph.errors import SetupError
+from fofgraph.errors import InputError, SetupError
+from fofgraph.evaluation.metrics import cautious
 from fofgraph.evaluation.plot import chart, save_chart
 from fofgraph.evaluation.splits import Method, SplitBy
 from fofgraph.evaluation.trial import Lists, Quality, Trial
@@ -87,12 +88,18 @@ class Training(Tabular):
     model: Model
     path: Path | None  # where it was saved
     trial: Evaluation
+    expected_gain: (
+        float | None
+    )  # cautiously, on further follows like the trial's; None if that cannot be told
 
     def records(self) -> list[Record]:
         return self.trial.records()
 
     def to_dict(self) -> dict[str, Any]:
-        return {"model": self.path and str(self.path)} | self.trial.to_dict()
+        return {
+            "model": self.path and str(self.path),
+            "expected_gain": self.expected_gain,
+        } | self.trial.to_dict()
 
 
 def evaluate(
@@ -143,10 +150,27 @@ def train(
     source = opened_source(source, progress)
     graph = graph_from(source)
     trial = Trial.of(graph, method)
-    rivals: tuple[Score, ...] = ("common", "learned")
-    measured = Evaluation.of(trial, {score: trial.by_score(score, threads, progress) for score in rivals})
+    try:
+        trials = [trial, Trial.of(trial.split.known, replace(method, split=trial.split.by))]
+        tested = trials[-1].fitted(threads, progress)
+    except InputError:  # too few follows to hold out twice
+        trials, tested = [trial], trial.fitted(threads, progress)
+    measured = [
+        Evaluation.of(
+            each,
+            {
+                "common": each.by_score("common", threads, progress),
+                "learned": each.by_model(tested, threads, progress),
+            },
+        )
+        for each in trials
+    ]
+    gains = [gain for each in measured if (gain := each.scores["learned"].gain)]
     model = fit(graph, trial.split.by, seed, threads, progress)
-    return Training(model=model, path=_save(model, source, out, progress), trial=measured)
+    expected = cautious(*gains) if len(gains) == 2 else None
+    return Training(
+        model=model, path=_save(model, source, out, progress), trial=measured[0], expected_gain=expected
+    )
 
 
 def _save(

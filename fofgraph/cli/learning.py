@@ -90,7 +90,7 @@ def train(
     with source.open(progress, out) as graph:
         result = api.train(graph, out, split=split, seed=seed, threads=threads, progress=progress)
     write_lines([json.dumps(result.to_dict())] if format == "json" else _report(result.trial))
-    say(_verdict(result.trial.scores["learned"].gain))
+    say(_verdict(result))
     flags = "--score learned --model" if out else "--score learned"
     say(f"Trained again on every follow, and saved {result.path} for {flags}.")
 
@@ -111,11 +111,18 @@ def _check_folders(*outputs: Path | None) -> None:
             )
 
 
-def _verdict(gain: Estimate | None) -> str:
-    if gain is None:
-        return "Counting mutuals found none of the held-out follows, so there is no gain to state."
-    doubt = "" if gain.low > 1 else " That is no clear gain: `fofgraph evaluate` compares the other scores."
-    return f"On follows that it never saw, learned had {gain.value:.2f}x the recall of common.{doubt}"
+def _verdict(result: api.Training) -> str:
+    if (gain := result.expected_gain) is None:
+        return "The graph has too few follows to say whether learned does better than common."
+    claim = f"{gain:.2f}x the recall of common"
+    if gain <= 1:
+        return f"There is no clear gain: it may be as little as {claim}. `fofgraph evaluate` compares the other scores."
+    if result.trial.split == "time":
+        return f"On the follows to come, expect about {claim}, or more."
+    return (
+        f"On follows that are missing at random, expect about {claim}, or more. "
+        "Follows made later may show no gain at all: only a split by time can tell."
+    )
 
 
 def _report(result: api.Evaluation) -> Iterator[str]:

@@ -67,3 +67,13 @@ def ratio(values: Values, baseline: Values) -> Estimate | None:
     value = float(values.mean() / baseline.mean())
     margin = _margin(values - value * baseline) / float(baseline.mean())
     return Estimate(value, max(0.0, value - margin), value + margin)
+
+
+def cautious(latest: Estimate, earlier: Estimate) -> float:
+    """What to expect next of a figure that was measured on two splits, one after the other.
+
+    An interval reflects only which users were tested. Gains also drift, from period to period and as a graph
+    fills in, so the interval's low end is lowered by as much as the two splits differ.
+    """
+    less, more = sorted((latest.value, earlier.value))
+    return latest.low * less / more if more else 0.0

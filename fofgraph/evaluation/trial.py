@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.base.progress import Progress
+from fofgraph.engines.learned import Model
 from fofgraph.engines.popular import BlockFiller
 from fofgraph.errors import InputError, Option
 from fofgraph.evaluation import metrics
@@ -75,16 +76,18 @@ class Trial:
 
     def by_score(self, score: Score, threads: int | None, progress: Progress) -> Lists:
         if score == "learned":
-            return self._by_learning(threads, progress)
+            return self.by_model(self.fitted(threads, progress), threads, progress)
         ranking, span = Ranking(self.method.top, score), range(self.users[-1] + 1)
         lists = _lists_in(rank_users(self.split.known, ranking, span, threads=threads, progress=progress))
         return [lists[user] for user in self.users]
 
-    def _by_learning(self, threads: int | None, progress: Progress) -> Lists:
-        """From a model that sees only the known follows."""
-        known, ranking = self.split.known, Ranking(self.method.top, "learned")
-        model = fit(known, self.split.by, self.method.seed, threads, progress)
-        return _lists_in(rank_each(known, model, ranking, self.users, threads, progress))
+    def fitted(self, threads: int | None, progress: Progress) -> Model:
+        """A model that has seen only the known follows."""
+        return fit(self.split.known, self.split.by, self.method.seed, threads, progress)
+
+    def by_model(self, model: Model, threads: int | None, progress: Progress) -> Lists:
+        ranking = Ranking(self.method.top, "learned")
+        return _lists_in(rank_each(self.split.known, model, ranking, self.users, threads, progress))
 
     def judge(self, suggestions: dict[str, Lists]) -> list[Quality]:
         """Measures each score's lists; `common` must be among them."""

@@ -25,6 +25,7 @@ def test_a_trained_store_suggests_and_obeys_later_edits(cli, store, follows, hom
     assert report["model"] == str(home / "model.txt")
     assert [row["score"] for row in report["scores"]] == ["common", "learned"]
     assert report["scores"][1]["gain"] > 1
+    assert 0 < report["expected_gain"] < report["scores"][1]["gain_low"]
 
     rows = [row for row in cli.json("suggest-all", "--score", "learned") if row["user"] == "0"]
     suggested = cli.candidates("0", "--score", "learned")

@@ -70,3 +70,8 @@ def test_the_interval_of_a_ratio_pairs_the_users():
 
 def test_there_is_no_ratio_to_nothing():
     assert metrics.ratio(np.ones(3), np.zeros(3)) is None
+
+
+@pytest.mark.parametrize(("earlier", "expected"), [(2, 1.5), (1, 1.5 / 2), (3, 1.5 * 2 / 3)])
+def test_what_to_expect_is_the_low_end_less_the_drift_between_two_splits(earlier, expected):
+    assert metrics.cautious(metrics.Estimate(2, 1.5, 2.5), metrics.Estimate(earlier, 0, 9)) == expected
