@@ -8,6 +8,7 @@ one account in a hundred is hidden and one private. Each rate is the median of t
 """
 
 import asyncio
+import math
 import os
 import random
 import re
@@ -16,6 +17,7 @@ import tempfile
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from statistics import median_low
 
@@ -23,10 +25,10 @@ import polars as pl
 import requests
 
 import fofgraph
-from benchmarks.graphs import PUBLIC, UNTUNED_SEED, synthetic
+from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import print_table
 from benchmarks.postgres import Postgres, program, running_postgres
-from benchmarks.service_load import Rate, follow_requests, paced, wrk
+from benchmarks.service_load import Rate, follow_requests, paced, request_for, wrk
 from benchmarks.service_process import Service, running_service
 
 SUGGEST = """
@@ -89,28 +91,42 @@ def beside_events(
         return wrk(service, "suggestions", file, seconds), sending.result() * batch
 
 
+def beside_heavy(service: Service, user: str, file: Path, seconds: int) -> Rate:
+    """The answers while one client asks, without a pause, for that user's 1,000 best."""
+    heavy = repeat(request_for(service, f"GET /v1/suggestions?user={user}&top=1000"))
+    with ThreadPoolExecutor() as pool:
+        asking = pool.submit(asyncio.run, paced(service, heavy, math.inf, seconds, connections=1))
+        rate = wrk(service, "suggestions", file, seconds)
+    asking.result()
+    return rate
+
+
 def row(what: str, ours: Rate, against: str, rate: float) -> tuple[str, ...]:
     ratio = f"{ours.a_second / rate:.2f}x"
     return what, f"{ours.a_second:,.0f}", f"{ours.p99_ms:.1f} ms", f"{against} {rate:,.0f}", ratio
 
 
-def compare(service: Service, postgres: Postgres, ids: list[str], file: Path, seconds: int, rounds: int):
+def compare(
+    service: Service, postgres: Postgres, ids: list[str], heaviest: str, file: Path, seconds: int, rounds: int
+):
     def in_rounds(*contenders):
         results = [[contender(seconds) for contender in contenders] for _ in range(rounds)]
         return map(median_low, zip(*results, strict=True))
 
     wrk(service, "suggestions", file, 1)
-    theirs, ours, *busy = in_rounds(
+    theirs, ours, heavy, *busy = in_rounds(
         partial(pgbench, postgres, SUGGEST, len(ids), 4),
         partial(wrk, service, "suggestions", file),
+        partial(beside_heavy, service, heaviest, file),
         *(partial(beside_events, service, ids, file, batch=batch) for batch in BATCHES),
     )
     yield row("Answers", ours, "PostgreSQL", theirs)
+    yield row("Answers beside a client who asks for the heaviest user", heavy, "Without", ours.a_second)
     for batch, (rate, taken) in zip(BATCHES, busy, strict=True):
         yield row(
             f"Answers beside {taken:,.0f} events a second, {batch} a request",
             rate,
-            "No events",
+            "Without",
             ours.a_second,
         )
     theirs, ours = in_rounds(
@@ -128,7 +144,7 @@ def measure(name: str, seconds: int, rounds: int) -> None:
         home, file = Path(folder, "home"), Path(folder, "ids.txt")
         with fofgraph.open_store(home) as store:
             fofgraph.load(store, source)
-            ids = list(store.graph().ids)
+            ids, heaviest = list(store.graph().ids), by_work(store.graph())[0]
             fill(postgres, store.graph(), Path(folder))
         file.write_text("\n".join(ids))
         with (
@@ -139,7 +155,7 @@ def measure(name: str, seconds: int, rounds: int) -> None:
             check_agreement(service, postgres, ids, http)
             add_exclusions(service, ids, http)
             header = name, "A second", "p99", "Against", "Ratio"
-            print_table(header, compare(service, postgres, ids, file, seconds, rounds))
+            print_table(header, compare(service, postgres, ids, heaviest, file, seconds, rounds))
 
 
 if __name__ == "__main__":

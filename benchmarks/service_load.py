@@ -9,6 +9,7 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -46,14 +47,14 @@ def wrk(service: Service, route: str, ids: Path, seconds: int) -> Rate:
     return Rate(a_second, p99_ms)
 
 
-def _request(service: Service, line: str, body: str = "") -> bytes:
+def request_for(service: Service, line: str, body: str = "") -> bytes:
     headers = f"Host: localhost\r\nAuthorization: Bearer {service.token}\r\nContent-Length: {len(body)}"
     return f"{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode()
 
 
 def suggestion_requests(service: Service, ids: list[str]) -> Iterator[bytes]:
     while True:
-        yield _request(service, f"GET /v1/suggestions?user={random.choice(ids)}")
+        yield request_for(service, f"GET /v1/suggestions?user={random.choice(ids)}")
 
 
 def follow_requests(service: Service, ids: list[str], batch: int) -> Iterator[bytes]:
@@ -69,23 +70,31 @@ def follow_requests(service: Service, ids: list[str], batch: int) -> Iterator[by
 
     stream = events()
     while True:
-        yield _request(service, "POST /v1/events", json.dumps([next(stream) for _ in range(batch)]))
+        yield request_for(service, "POST /v1/events", json.dumps([next(stream) for _ in range(batch)]))
 
 
-async def paced(service: Service, requests: Iterator[bytes], a_second: float, seconds: float) -> float:
+async def paced(
+    service: Service,
+    requests: Iterator[bytes],
+    a_second: float,
+    seconds: float,
+    connections: int = CONNECTIONS,
+) -> float:
     """Sends that many a second, each of which has to succeed, and gives the rate that it reached."""
     address, start = urlsplit(service.url), time.monotonic()
-    turns = iter(range(total := round(a_second * seconds)))
+    turns, done = count(), 0
 
     async def connection() -> None:
+        nonlocal done
         reader, writer = await asyncio.open_connection(address.hostname, address.port)
-        for turn in turns:
-            await asyncio.sleep(start + turn / a_second - time.monotonic())
+        while max(due := start + next(turns) / a_second, time.monotonic()) < start + seconds:
+            await asyncio.sleep(due - time.monotonic())
             writer.write(next(requests))
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
             assert head.startswith(b"HTTP/1.1 200"), body
+            done += 1
         writer.close()
 
-    await asyncio.gather(*(connection() for _ in range(CONNECTIONS)))
-    return total / (time.monotonic() - start)
+    await asyncio.gather(*(connection() for _ in range(connections)))
+    return done / (time.monotonic() - start)

@@ -25,10 +25,13 @@ class Call:
 
     async def body(self) -> bytes:
         """The body, of which no more than the limit is ever held."""
-        self.unread, chunks, size = self.protocol.reader(), [], 0
-        _check_size(int(self.scope.headers.get("content-length", 0)))
+        stated = int(self.scope.headers.get("content-length", -1))
         try:
             async with asyncio.timeout(BODY_SECONDS):
+                if 0 <= stated <= MAX_BODY_BYTES:
+                    return bytes(await self.protocol.read())
+                self.unread, chunks, size = self.protocol.reader(), [], 0
+                _check_size(stated)
                 while self.unread:
                     chunks.append(await self._read())
                     _check_size(size := size + len(chunks[-1]))

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fofgraph.errors import InputError
 from fofgraph.graph.events import Event
 from fofgraph.graph.live.planning import Outcome
-from fofgraph.service.limits import BUSY_PAUSE_SECONDS, BUSY_QUESTIONS, MAX_EVENTS
+from fofgraph.service.limits import BUSY_GATHER_SECONDS, BUSY_QUESTIONS, GATHER_SECONDS, MAX_EVENTS
 from fofgraph.stores.store import Store
 
 type _Waiting = tuple[list[Event], asyncio.Future[Outcome]]
@@ -20,6 +20,7 @@ class Committer:
         self._store = store
         self._waiting: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
+        self._expected, self._gathered = 0, asyncio.Event()
         self._writer = ThreadPoolExecutor(1, "commit")
         self._purger = ThreadPoolExecutor(1, "purge")
 
@@ -27,6 +28,8 @@ class Committer:
         """Returns once the batch is durable, and any user that it erases has left the store's files."""
         loop = asyncio.get_running_loop()
         self._waiting.append((batch, committed := loop.create_future()))
+        if len(self._waiting) >= self._expected:
+            self._gathered.set()
         self._draining = self._draining or loop.create_task(self._drain())
         outcome: Outcome = await committed
         if any(event.kind == "user" and event.action == "remove" for event in batch):
@@ -45,9 +48,17 @@ class Committer:
                 events += len(group[-1][0])
             self.questions = 0
             await self._commit_together(group)
-            if self.questions >= BUSY_QUESTIONS:
-                await asyncio.sleep(BUSY_PAUSE_SECONDS)
+            await self._gather(len(group))
         self._draining = None
+
+    async def _gather(self, answered: int) -> None:
+        """Clients that were just answered tend to send more, and waiting for them halves the commits."""
+        self._expected = len(self._waiting) + answered
+        self._gathered.clear()
+        seconds = BUSY_GATHER_SECONDS if self.questions >= BUSY_QUESTIONS else GATHER_SECONDS
+        timer = asyncio.get_running_loop().call_later(seconds, self._gathered.set)
+        await self._gathered.wait()
+        timer.cancel()
 
     async def _commit_together(self, group: list[_Waiting]) -> None:
         batches = [batch for batch, _ in group]

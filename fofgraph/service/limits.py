@@ -13,9 +13,9 @@ LIGHT_PATHS = 200_000
 LIGHT_ROWS = 100
 LIGHT_BODY_BYTES = 16 * 2**10
 
-# A commit costs every worker as much as several answers, so a worker that is busy answering commits less often.
+# How long a commit may wait for company. It costs every worker several answers' time, so a busy one waits longer.
+GATHER_SECONDS, BUSY_GATHER_SECONDS = 0.003, 0.025
 BUSY_QUESTIONS = 10  # during one commit
-BUSY_PAUSE_SECONDS = 0.015
 
 HEAVY_THREADS = 2
 MAX_WAITING = 256  # heavy requests in one worker; past this it is busy
