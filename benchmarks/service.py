@@ -1,7 +1,7 @@
 """The service against the PostgreSQL query that it replaces: `python -m benchmarks.service [GRAPH...]`.
 
 Both servers and their load generators, wrk and pgbench, share the machine's cores and take turns. Users are
-drawn evenly from all. PostgreSQL has a vacuumed table with a primary key, a prepared query and 4 connections,
+drawn evenly from all. PostgreSQL has a vacuumed table in memory with a primary key, a prepared query and 4 connections,
 and gives no `via` and applies no exclusions. The service has a worker for each core and 32 connections.
 The answers are checked to agree, and then the service gets a block and a dismissal for every tenth user, and
 one account in a hundred is hidden and one private. Each rate is the median of the rounds.
@@ -48,6 +48,7 @@ def fill(postgres: Postgres, graph, folder: Path) -> None:
         BEGIN; CREATE TABLE follows (a bigint, b bigint);
         \\copy follows FROM '{table}' (FORMAT csv, HEADER, FREEZE)
         COMMIT; ALTER TABLE follows ADD PRIMARY KEY (a, b); VACUUM ANALYZE follows; CHECKPOINT;
+        CREATE EXTENSION pg_prewarm; SELECT pg_prewarm('follows'), pg_prewarm('follows_pkey');
     """)
 
 
@@ -161,7 +162,7 @@ def measure(name: str, seconds: int, rounds: int) -> None:
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", default=["Twitter", "Synthetic"])
-    parser.add_argument("--seconds", type=int, default=4, help="of each run")
+    parser.add_argument("--seconds", type=int, default=2, help="of each run")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     random.seed(UNTUNED_SEED)
