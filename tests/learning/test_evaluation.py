@@ -73,7 +73,7 @@ def test_every_score_is_measured_and_the_seed_fixes_the_result():
 
 
 def test_learned_beats_counting_on_a_public_graph():
-    graph = fofgraph.read(public_file("soc-sign-bitcoinotc.csv"), time_column="4")
+    graph = fofgraph.read(public_file("soc-sign-bitcoinotc.csv"), keep="3 > 0", time_column="4")
     result = fofgraph.evaluate(graph, scores=["learned"], threads=1)
     assert result.split == "time"
     assert result.scores["learned"].gain.low > 1.3

@@ -1,7 +1,6 @@
 """Suggestions by the learned score: for one user of a live graph, or for many of a folded one."""
 
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -60,19 +59,12 @@ class LearnedRanker:
             _find_via(self._index.current().forward, self._index.order, counted, candidates, mutuals, via)
             found = via.tolist()
         named = self._live.ids.__getitem__
-        return [
-            Suggestion(
-                user,
-                rank,
-                named(candidate),
-                score,
-                common,
-                tuple(map(named, first[: min(common, VIA_SHOWN)])),
-            )
-            for rank, candidate, score, common, first in zip(
-                count(1), candidates.tolist(), scores.tolist(), mutuals.tolist(), found
-            )
-        ]
+        rows: list[Suggestion] = []
+        columns = candidates.tolist(), scores.tolist(), mutuals.tolist(), found
+        for candidate, score, count, first in zip(*columns, strict=True):
+            names = tuple(map(named, first[: min(count, VIA_SHOWN)]))
+            rows.append(Suggestion(user, len(rows) + 1, named(candidate), score, count, names))
+        return rows
 
 
 @entry_point
@@ -99,9 +91,8 @@ def rank_users(
 ) -> Iterator[Ranked]:
     """Consecutive blocks that cover `users`. A model that cannot serve is refused before the first."""
     model.check_fits(graph.undirected, graph.times is not None)
-    chosen = np.arange(graph.users, dtype=np.int32)[
-        slice(None) if users is None else slice(users.start, users.stop)
-    ]
+    span = slice(None) if users is None else slice(users.start, users.stop)
+    chosen = np.arange(graph.users, dtype=np.int32)[span]
     return rank_each(graph, model, ranking, chosen, threads, progress)
 
 

@@ -34,9 +34,8 @@ _BLOCK_ROWS = 2048  # whose features stay in the processor's cache until they ar
 # An account's priority is the total of these sums, each as a share of its peak.
 _LEADS = np.zeros((len(WALKS), len(SUMS)), np.float32)
 _LEADS[MUTUALS, [SHARED, SHARP, FRESH]] = _LEADS[walks.PEERS, [PLAIN, SHARED, FRESH]] = 1
-_LEADS[[walks.SAME_FOLLOWS, walks.SAME_FOLLOWERS, walks.UPSTREAM], SHARED] = _LEADS[
-    walks.FOLLOWS_USER, FRESH
-] = 1
+_LEADS[[walks.SAME_FOLLOWS, walks.SAME_FOLLOWERS, walks.UPSTREAM], SHARED] = 1
+_LEADS[walks.FOLLOWS_USER, FRESH] = 1
 
 
 class Viewers(NamedTuple):
@@ -118,12 +117,8 @@ def _enter(paths: PathSums, end: int, account: int) -> int:
     """Gives the account an entry if it has none, and returns where the entries end."""
     if paths.latest[at(account)]:
         return end
-    paths.latest[at(account)], paths.accounts[end], paths.previous[end], paths.first[end] = (
-        end,
-        account,
-        0,
-        end,
-    )
+    paths.latest[at(account)] = paths.first[end] = end
+    paths.accounts[end], paths.previous[end] = account, 0
     return end + 1
 
 
@@ -140,9 +135,8 @@ def _start(index: Index, silent: NDArray[np.bool_], viewer: Viewer, user: int, p
     for account in viewer.followed:
         if not (index.undirected and silent[at(account)]):  # a friendship that is the other's secret
             end = _enter(paths, end, account)
-            paths.sums[end - 1, FRESH] = (
-                len(index.forward.freshness) > 0
-            )  # for a stranger, who follows them now
+            # A stranger follows them just now. For a user, the index has the true freshness.
+            paths.sums[end - 1, FRESH] = len(index.forward.freshness) > 0
     for lists in (index.forward, index.secret):
         for link in range(*links_of(lists, user)):
             entry = paths.latest[at(lists.targets[at(link)])]
@@ -157,9 +151,8 @@ def _prioritize(index: Index, paths: PathSums) -> int:
     """Returns where the entries end, now that the popular accounts have them too."""
     for walk in range(len(WALKS)):
         for kind in range(len(SUMS)):
-            paths.weights[kind] = (
-                _LEADS[walk, kind] / paths.peaks[walk, kind] if paths.peaks[walk, kind] else 0
-            )
+            peak = paths.peaks[walk, kind]
+            paths.weights[kind] = _LEADS[walk, kind] / peak if peak else 0
         plain, shared, sharp, fresh = paths.weights[: len(SUMS)]
         if plain + shared + sharp + fresh:
             for entry in range(paths.bounds[walk], paths.bounds[walk + 1]):
