@@ -135,10 +135,8 @@ def _time(given: Any) -> int | None:
     if isinstance(time, str):
         if not (time := time.strip()):
             return None
-        if number := re.fullmatch(r"(-?[0-9]{1,19})(?:\.[0-9]+)?", time):
-            time = int(number[1])
-        else:
-            time = as_date(time)
+        number = re.fullmatch(r"(-?[0-9]{1,19})(?:\.[0-9]+)?", time)
+        time = int(number[1]) if number else as_date(time)
         time = (
             int(time)
             if isinstance(time, str) and len(time) < 20 and time.removeprefix("-").isdecimal()

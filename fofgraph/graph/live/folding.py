@@ -52,7 +52,9 @@ def fold(base: Graph, delta: Delta) -> tuple[Graph, NDArray[np.int32]]:
         followers=followers,
         profiles=_profiles(graph.profiles, delta, number),
         erased=base.erased.difference(erased).union(filter(erased.get, erased)),
-        synced=np.sort(np.concatenate((marks, np.fromiter(filter(synced.__getitem__, synced), np.int64)))),
+        synced=np.sort(
+            np.concatenate((marks, np.array([mark for mark in synced if synced[mark]], np.int64)))
+        ),
     )
     return folded, number
 

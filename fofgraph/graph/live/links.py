@@ -33,7 +33,7 @@ def _odd_ones(values: NDArray[Any]) -> NDArray[Any]:
     if (first := run_starts(values)).all():
         return values
     starts = first.nonzero()[0]
-    return values.take(starts[np.diff(starts, append=len(values)) % 2 == 1])
+    return np.asarray(values[starts[np.diff(starts, append=len(values)) % 2 == 1]])
 
 
 class Layout(NamedTuple):
