@@ -19,6 +19,7 @@ from fofgraph.recommender.derived import Models
 from fofgraph.stores.home import Home
 from fofgraph.stores.opening import open_store
 from fofgraph.stores.store import Store
+lazy from fofgraph.stores.replacing import without_erased
 
 # A Store, a Dataset, a Neo4j driver, or whatever `read` takes: paths, graphs, tables and matrices.
 type Source = Any
@@ -34,6 +35,7 @@ class OwnedDataset(Dataset):
 
 
 def _owner_of(graph: Graph) -> Recommender:
+    graph = without_erased(graph, frozenset())[0] if graph.erased else graph
     return Recommender(LiveGraph(graph), Models(Home.default().model))
 
 

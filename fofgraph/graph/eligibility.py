@@ -145,8 +145,12 @@ class Eligibility:
         """Each candidate's mutuals, in id order."""
         found: dict[int, list[int]] = {candidate: [] for candidate in candidates}
         if len(counted := self.counted(viewer)) and candidates:
-            (lengths, targets), wanted = self.graph.follows.rows(counted), np.sort(candidates)
-            places = np.flatnonzero(wanted.take(wanted.searchsorted(targets), mode="clip") == targets)
+            (lengths, targets), wanted = (
+                self.graph.follows.rows(counted),
+                np.zeros(self.graph.users, np.bool_),
+            )
+            wanted[candidates] = True
+            places = np.flatnonzero(wanted.take(targets))
             mutuals = counted[lengths.cumsum().searchsorted(places, "right")]
             for candidate, mutual in zip(targets[places].tolist(), mutuals.tolist(), strict=True):
                 found[candidate].append(mutual)

@@ -54,6 +54,8 @@ class Recommender:
 
     def warm(self) -> None:
         """Loads the kernel and builds the indexes, so that the first answers are as quick as any."""
+        if self.live.users:  # the kernels may have to be compiled, and no edit should wait for that
+            Recommender(LiveGraph(Graph.empty()), self.models).warm()
         with self.live.lock:
             self.live.base.ids.index()
             rules = self._derived.rules()
@@ -113,7 +115,7 @@ class Recommender:
                 lambda: self._ranked(name, viewer, rules, request),
             )
             ids = [why.user, why.candidate, *why.path, *(mutual for mutual, _ in why.mutuals)]
-            profiles = self._profiles(ids if NAME in self.live.profiles.columns else (), [NAME])
+            profiles = self._profiles(ids, [NAME])
             return replace(
                 why, names={each: str(profile[NAME]) for each, profile in profiles.items() if profile}
             )
@@ -148,7 +150,8 @@ class Recommender:
 
     def _profiles(self, ids: Iterable[str], columns: Sequence[str]) -> dict[str, Profile]:
         live, found = self.live, {}
-        for user in ids:
+        columns = [column for column in columns if column in live.profiles.columns]
+        for user in ids if columns else ():
             if (number := live.ids.find(user)) is not None:
                 found[user] = {
                     c: value for c in columns if (value := live.profiles.value(number, c)) is not None

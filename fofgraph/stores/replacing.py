@@ -12,7 +12,7 @@ from fofgraph.errors import Command, Option, StoreError
 from fofgraph.graph.erasure import erased_among, in_any_case
 from fofgraph.graph.events import Event
 from fofgraph.graph.graph import EXCLUSION_KINDS, PAIR_KINDS, Graph
-from fofgraph.graph.ids import normal_id
+from fofgraph.graph.ids import NO_IDS, Ids, normal_id
 from fofgraph.graph.links import pack
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.delta import sync_mark
@@ -90,11 +90,19 @@ def replaced(
     )
 
 
-def without_erased(graph: Graph, erased: frozenset[str]) -> tuple[Graph, int]:
-    """The graph with these erasures too and without their users, and the number of rows that went."""
+def without_erased(graph: Graph, erased: frozenset[str], cleared: Ids = NO_IDS) -> tuple[Graph, int]:
+    """The graph with these erasures too and without their users, and the number of rows that went.
+
+    `cleared` are ids that `erased` is known not to name, which spares hashing them.
+    """
+    suspects = (
+        np.ones(graph.users, np.bool_) if graph.erased or not erased else cleared.find_all(graph.ids) < 0
+    )
     erased = in_any_case(erased | graph.erased) if graph.fold_case else erased | graph.erased
     graph = replace(graph, erased=erased)
-    if not (gone := erased_among(graph.ids, erased)).any():
+    gone = suspects.copy()
+    gone[suspects] = erased_among(graph.ids.select(suspects), erased)
+    if not gone.any():
         return graph, 0
     before, after = graph.counts(), (graph := select_users(graph, ~gone)).counts()
     lost = {kind: before[kind] - after[kind] for kind in before if kind != "user"}
@@ -102,8 +110,8 @@ def without_erased(graph: Graph, erased: frozenset[str]) -> tuple[Graph, int]:
     return graph, sum(lost.values()) or int(gone.sum())
 
 
-def check(stored: Graph, incoming: Graph, how: Replacement) -> int:
-    """Refuses a replacement that looks like an accident. Returns how many follows both have."""
+def check(stored: Graph, incoming: Graph, how: Replacement, common: int | None = None) -> int:
+    """Refuses a replacement that looks like an accident. Returns `common`: how many follows both have."""
     if stored.undirected and not incoming.undirected and not how.states_direction:
         raise StoreError(
             t"The store holds friendships, and the input does not say what it holds; "
@@ -113,7 +121,8 @@ def check(stored: Graph, incoming: Graph, how: Replacement) -> int:
     if not how.states_case and not incoming.fold_case:
         _check_case(stored, incoming)
     had, has = len(stored.follows), len(incoming.follows)
-    common = _common_follows(stored, incoming) if had and has else 0
+    if common is None:
+        common = _common_follows(stored, incoming) if had and has else 0
     if had and not has and not how.force:
         raise StoreError(
             t"The input has no follows, and would replace {counted(had, 'follow')}; "
@@ -154,8 +163,9 @@ def _check_case(stored: Graph, incoming: Graph) -> None:
         if normal_id(incoming.ids[number]) != normal_id(user)
         and normal_id(incoming.ids[number]).lower() == normal_id(user).lower()
     ]
-    erased = incoming.ids.select(erased_among(incoming.ids, in_any_case(stored.erased)))
-    returning += erased.select(stored.ids.find_all(erased) < 0)
+    if stored.erased:
+        new = incoming.ids.select(stored.ids.find_all(incoming.ids) < 0)
+        returning += new.select(erased_among(new, in_any_case(stored.erased)))
     if returning:
         raise StoreError(
             t"The input has {cited(returning[0])}, which differs only by case from an id that is excluded or erased; "

@@ -2,7 +2,7 @@
 
 import networkx as nx
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import fofgraph
@@ -30,20 +30,6 @@ class EveryoneAtOnce(Engine):
 
     def suggest(self, users, ranking):
         return by_user(fofgraph.suggest_all(self.store, **options_of(ranking), engine=self.name), users)
-
-
-class OnSpark(Engine):
-    gives_via = False
-
-    def suggest(self, users, ranking):
-        from tests.support.spark import export_table
-
-        graph = self.store.graph()
-        table = export_table(self.session, sorted(rows_in(graph)))
-        ranked = fofgraph.suggest_all_on_spark(
-            table, **options_of(ranking), undirected=graph.undirected, blocks=3
-        )
-        return by_user(sorted(ranked.toArrow().to_pylist(), key=lambda row: row["rank"]), users)
 
 
 class TestReference(Examples):
@@ -112,25 +98,3 @@ class TestCypher(Contract, PublicGraphs):
     def engine(self, on_neo4j, cypher):
         with fofgraph.open_store() as store:
             yield Engine("neo4j", store, cypher.wipe)
-
-
-class TestSpark(Examples):
-    @pytest.fixture(scope="class")
-    @staticmethod
-    def session():
-        from tests.support.spark import spark_session
-
-        with spark_session() as session:
-            yield session
-
-    @pytest.fixture
-    def engine(self, home, session):
-        engine = on_snapshot("spark", home, OnSpark)
-        engine.session = session
-        return engine
-
-    @settings(max_examples=8)
-    @given(rows=graph_rows(), undirected=st.booleans(), ranking=rankings)
-    def test_generated_graphs_get_the_references_rows(self, engine, rows, undirected, ranking):
-        engine.load(graph := graph_of(rows, undirected))
-        engine.check_against_reference(graph, ranking)

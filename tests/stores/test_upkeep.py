@@ -171,3 +171,10 @@ def test_a_follow_that_is_added_by_name_gets_a_time(store):
 def test_explain_refuses_an_unknown_score_whatever_the_verdict():
     with pytest.raises(fofgraph.UsageError, match="bogus"):
         fofgraph.explain(SAMPLE, "ana", "ben", score="bogus")
+
+
+def test_an_erasure_in_an_export_holds_against_the_files_beside_it(cli, tmp_path):
+    cli("load", SAMPLE)
+    cli("remove", "user", "zoe")
+    cli("export", "-o", backup := tmp_path / "b.csv")
+    assert cli.candidates("ana", "--from", backup, "--from", SAMPLE, "--top", "1") == [("fay", 3)]

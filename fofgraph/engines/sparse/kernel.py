@@ -95,7 +95,9 @@ def _accumulate(tables: Tables, scratch: Scratch, marked: int, mutuals: int) -> 
 @inlined
 def _screen(screen: Screen, scratch: Scratch, viewer: Viewer, first: int, found: int) -> None:
     for i in range(found):
-        failed = not passes(screen, viewer.number, viewer.avoided, scratch.marked[at(first + i)])
+        # For those who are ruled out already it reads the first profile again, which is in the cache.
+        candidate = scratch.marked[at(first + (i & ~(scratch.tags[at(i)] >> 63)))]
+        failed = not passes(screen, viewer.number, viewer.avoided, candidate)
         scratch.tags[at(i)] |= np.int64(failed) << 63  # UNSUGGESTABLE
 
 

@@ -133,18 +133,17 @@ def follows_of(tables: Tables, account: Any) -> tuple[NDArray[np.uint32], int, i
 
 @inlined
 def passes(screen: Screen, user: int, avoided: NDArray[np.int32], candidate: Any) -> bool:
-    if len(screen.unsuggestable) and screen.unsuggestable[at(candidate)]:
-        return False
+    """No branch depends on the candidate, since a filter's outcome is hard to predict."""
+    passing = not screen.unsuggestable[at(candidate)] if len(screen.unsuggestable) else True
     for row in screen.same:
-        if row < 0 or user < 0 or screen.cells[at(row), at(candidate)] != screen.cells[at(row), at(user)]:
+        if row < 0 or user < 0 or not screen.types[at(row), at(user)]:
             return False
-        if not 0 != screen.types[at(row), at(user)] == screen.types[at(row), at(candidate)]:
-            return False
+        passing &= screen.cells[at(row), at(candidate)] == screen.cells[at(row), at(user)]
+        passing &= screen.types[at(row), at(candidate)] == screen.types[at(row), at(user)]
     if len(avoided) and screen.group >= 0:
         group = screen.cells[at(screen.group), at(candidate)]
-        place = count_up_to(avoided, group)
-        return place == 0 or avoided[at(place - 1)] != group
-    return True
+        passing &= avoided[at(max(count_up_to(avoided, group) - 1, 0))] != group
+    return passing
 
 
 @inlined

@@ -1,6 +1,7 @@
 """Turns a table of ids into a graph: numbers the users, and drops repeats and self-links."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
@@ -23,6 +24,8 @@ from fofgraph.graph.links import Links, Numbers, pack, run_starts
 Tables = dict[Kind, pl.DataFrame]
 
 _Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
+
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # spreads ids over the high bits
 
 
 class Coding(NamedTuple):
@@ -57,10 +60,27 @@ def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
 
 def _number_sparse(columns: list[pl.Series]) -> _Numbered:
     used = pl.concat(column.unique() for column in columns).unique().sort()
-    negative = used.filter(used < 0)  # which are no whole numbers, and so are ordered as text
-    used = pl.concat([used.slice(len(negative)), negative.gather(negative.cast(pl.String).arg_sort())])
-    numbers = pl.int_range(len(used), dtype=pl.Int32, eager=True)
-    return used.cast(pl.String), [column.replace_strict(used, numbers).to_numpy() for column in columns]
+    ascending, negative = used.cast(pl.Int64).to_numpy(), used.filter(used < 0)
+    # Negative ids are no whole numbers, and so are ordered as text.
+    order = np.r_[len(negative) : len(used), negative.cast(pl.String).arg_sort().to_numpy()].astype(np.int32)
+    ordered, shift = ascending[order], 61 - len(used).bit_length()
+    numbers, slots = order.argsort().astype(np.int32), np.zeros(2 ** (64 - shift), np.int32)
+
+    def slot(ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        return (ids.view(np.uint64) * _GOLDEN_RATIO >> shift).view(np.int64)
+
+    def numbered(chunk: pl.Series) -> NDArray[np.int32]:
+        """Guesses by a hash, and searches for the few ids whose slot another has taken."""
+        ids = chunk.cast(pl.Int64).to_numpy()
+        guesses = slots.take(slot(ids))
+        wrong = np.flatnonzero(ordered.take(guesses) != ids)
+        guesses[wrong] = numbers[ascending.searchsorted(ids[wrong])]
+        return guesses
+
+    slots[slot(ascending)] = numbers
+    with ThreadPoolExecutor(2) as pool:
+        found = [np.concatenate([*pool.map(numbered, column.get_chunks())]) for column in columns]
+    return pl.Series(ordered).cast(pl.String), found
 
 
 def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _Numbered:
@@ -106,8 +126,10 @@ def link_follows(
         first = run_starts(keys)
         return Links.from_keys(keys if first.all() else keys[first], users), None
     order = np.argsort(keys)
-    keys, times = keys[order], np.tile(times, 1 + undirected)[order]
-    starts = np.flatnonzero(run_starts(keys))
+    keys, times = keys[order], (np.tile(times, 2) if undirected else times)[order]
+    if (first := run_starts(keys)).all():
+        return Links.from_keys(keys, users), times
+    starts = np.flatnonzero(first)
     # Less one, NO_TIME wraps round to the largest value, so any real time wins.
     return Links.from_keys(keys[starts], users), np.minimum.reduceat(times - 1, starts) + 1
 
