@@ -264,6 +264,11 @@ def test_what_other_tools_write_is_read_as_they_mean_it(save, follows, text):
     assert follows(save(text)) == "a>b b>c b>d"
 
 
+def test_a_matrix_is_never_taken_for_lists(save, follows, refusal):
+    assert follows(save("who,a,\xe9\na,0,1\ne\u0301,0,0\n")) == "a>\xe9"
+    assert "matrix" in refusal(save("who,a,b,Remarks\na,0,1,seen\nb,0,0,seen\n"))
+
+
 def test_numbered_columns_under_an_index_are_no_follow(save, follows):
     assert follows(save(pd.DataFrame([(5, 0), (0, 3)]).to_csv())) == "0>3 5>0"
     assert follows(save(nx.to_pandas_adjacency(nx.DiGraph([(0, 1), (1, 2)])).to_csv())) == "0>1 1>2"

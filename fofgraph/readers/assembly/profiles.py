@@ -19,7 +19,7 @@ from fofgraph.readers.request import Request
 from fofgraph.readers.values import NO_VALUE, numbers_of, seconds_of, text_of, time_format_of
 
 # Not 007, +15551234 or 1e3, nor more digits than a float keeps: those are ids, and stay text.
-_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+|,[0-9]{1,2})?(?:[eE]-[0-9]{1,3})?$"
+_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+|,[0-9]{1,2})?(?:[eE](?:-[0-9]{1,3}|\+0?[0-9]))?$"
 _BOOLEAN = r"^(?:(?i:true|false|yes|no)|t|f)$"
 _ISO_DATE = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]|$)"
 

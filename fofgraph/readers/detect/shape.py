@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from fofgraph.graph.ids import normal_id
 from fofgraph.readers.detect.words import DATE, FOLLOW, MEASURE, NOT_A_FOLLOW, all_match, is_number
 from fofgraph.readers.layout import Rows, column
 from fofgraph.readers.request import AS_EDGES, AS_LISTS, NAME_THE_COLUMNS, Request
@@ -82,16 +83,23 @@ def _check_first_two(request: Request, rows: Rows) -> None:
         )
 
 
+def _is_like_matrix(rows: Rows) -> bool:
+    """Only 0s and 1s, or numbers beside names that are along the top too."""
+    named = {user for user in column(rows[1:], 0) if not is_number(user)} & {*rows[0][1:]}
+    numbers = all_match(MEASURE, [cell for row in rows[1:] for cell in row[1:3]])
+    return bool(named and numbers) or all(cell in ("0", "1") for row in rows for cell in row)
+
+
 def holds_lists(request: Request, rows: Rows) -> bool:
     """Whether every cell after a row's first is someone whom the first follows."""
     widest, width = max(map(len, rows)), usual_width(rows)
     if widest <= 2 or id_columns(rows, max(width, 3))[:2] != [0, 1]:
         return False
     even = all(len(row) == widest for row in rows)
-    if even and len(rows) > 2 and all(cell in ("0", "1") for row in rows for cell in row):
+    if even and len(rows) > 2 and _is_like_matrix(rows):
         raise request.refusal(
             "ambiguous_shape",
-            t"looks like a matrix of 0s and 1s; name its rows and columns, or give {AS_EDGES}",
+            t"looks like a matrix; name the same users along its top and its side, or give {AS_EDGES}",
         )
     if even:
         _check_first_two(request, rows)
@@ -120,10 +128,12 @@ def holds_list_cells(rows: Rows, *, plural: bool) -> bool:
 
 def is_matrix(top: Sequence[str], rows: Rows) -> bool:
     """Whether the users of the first column are also those along the top, with numbers between them."""
-    users, across = column(rows, 0), list(top[1:])
+    users, across = [*map(normal_id, column(rows, 0))], [*map(normal_id, top[1:])]
     if len(users) < 2 or is_number(top[0]) or len({*users} & {*across}) < len(users):
         return False
-    diagonal = {cell for row in rows if row and row[0] for cell in row[1 + across.index(row[0]) :][:1]} - {
+    diagonal = {
+        cell for row in rows if row and row[0] for cell in row[1 + across.index(normal_id(row[0])) :][:1]
+    } - {
         "",
         "-",
         "NA",
