@@ -17,6 +17,7 @@ NAMES_PER_ROW = 1 + VIA_SHOWN
 UNNAMED = -1
 
 _END = ord(END_OF_ID)
+_SEARCHED_FROM = 12  # a list with so many entries for each row is searched rather than walked
 
 
 @inlined
@@ -31,15 +32,35 @@ def find_mutuals(tables: Tables, scratch: Scratch, rows: Rows, named: NDArray[np
         mutual = scratch.mutuals[at(walked)]
         walked += 1
         followed, start, end = follows_of(tables, mutual)
-        for i in range(start, end):
-            candidate = followed[at(i)]
-            if scratch.cells[candidate] & COUNT:
-                row = at((scratch.cells[candidate] & COUNT) - 1)
-                scratch.keys[row] += 1
-                named[row, at(scratch.keys[row])] = mutual
-                missing -= 1
-                if scratch.keys[row] == min(rows.mutuals[row], named.shape[1] - 1):
-                    scratch.cells[candidate] &= ~COUNT
+        if end - start > _SEARCHED_FROM * rows.offsets[1]:
+            for row in range(rows.offsets[1]):
+                candidate = rows.candidates[row]
+                if scratch.cells[at(candidate)] & COUNT and _holds(followed, start, end, candidate):
+                    missing -= _name(scratch, rows, named, candidate, mutual)
+        else:
+            for i in range(start, end):
+                if scratch.cells[followed[at(i)]] & COUNT:
+                    missing -= _name(scratch, rows, named, followed[at(i)], mutual)
+
+
+@inlined
+def _holds(ascending: NDArray[np.uint32], start: int, end: int, wanted: Any) -> Any:
+    size = end - start
+    while size > 1:
+        half = size >> 1
+        start += half * (ascending[at(start + half)] <= wanted)
+        size -= half
+    return ascending[at(start)] == wanted
+
+
+@inlined
+def _name(scratch: Scratch, rows: Rows, named: NDArray[np.int32], candidate: Any, mutual: Any) -> int:
+    row = at((scratch.cells[at(candidate)] & COUNT) - 1)
+    scratch.keys[row] += 1
+    named[row, at(scratch.keys[row])] = mutual
+    if scratch.keys[row] == min(rows.mutuals[row], named.shape[1] - 1):
+        scratch.cells[at(candidate)] &= ~COUNT
+    return 1
 
 
 @inlined
