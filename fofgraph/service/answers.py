@@ -101,7 +101,9 @@ def _ids(recommender: Recommender, name: str, query: Query) -> tuple[str, ...]:
     ids = tuple(
         user
         for value in query[name]
-        for user in ([value] if "," not in value or recommender.profiles([value], ()) else value.split(","))
+        for user in (
+            [value] if "," not in value or recommender.match(value, exact=True) else value.split(",")
+        )
         if user
     )
     check_count(name, ids, MAX_IDS)

@@ -14,7 +14,7 @@ from fofgraph.base.progress import SILENT, Progress
 from fofgraph.base.threads import map_in_order, thread_count
 from fofgraph.engines.sparse.hubs import choose_hubs, note_hubs, search_hubs
 from fofgraph.engines.sparse.kernel import clear, copy_out, limits, prefetch_list, score_candidates
-from fofgraph.engines.sparse.layout import UNSUGGESTABLE, Rows, Scratch, Screen, Tables
+from fofgraph.engines.sparse.layout import UNSUGGESTABLE, Hubs, Rows, Scratch, Screen, Tables
 from fofgraph.engines.sparse.selecting import shortlist, sort_best
 from fofgraph.errors import UsageError
 from fofgraph.graph.eligibility import Eligibility, Viewer
@@ -72,7 +72,7 @@ def rank_users(
         raise UsageError(f"{users} is not a run of the {network.users:,} users.", code="out_of_range")
     score, eligibility = ranking.score, Eligibility(network, ranking.filters)
     weights = mutual_weights(score, network.following, network.followers) if score in WEIGHTED_SCORES else ()
-    hubs = choose_hubs(network) if score == "common" else ()
+    hubs = Hubs.of(choose_hubs(network) if score == "common" else (), network.users)
     tables = Tables.of(LiveLinks(network.follows).layout(), eligibility, score, weights, hubs)
     screen, everyone = Screen.of(eligibility), _Everyone.of(network, eligibility)
     top, floor = limits(ranking, network.users)
@@ -83,7 +83,7 @@ def rank_users(
         if not hasattr(own, "scratch"):
             own.scratch = Scratch.room_for(network.users, score)
             own.scratch.cells[eligibility.unsuggestable] = UNSUGGESTABLE
-            note_hubs(tables, own.scratch)
+            note_hubs(network, hubs, own.scratch)
         rows = Rows.room_for(len(block.users), block.most_rows, ranking.score)
         size = _rank(tables, screen, everyone, own.scratch, rows, block.users.start, top, floor)
         scores = rows.scores(size, ranking.score)

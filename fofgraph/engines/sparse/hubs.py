@@ -15,6 +15,7 @@ from fofgraph.engines.sparse.layout import (
     COUNT_BITS,
     HUBS,
     UNSUGGESTABLE,
+    Hubs,
     Scratch,
     Screen,
     Tables,
@@ -37,9 +38,9 @@ def choose_hubs(network: Network) -> NDArray[np.int64]:
     return busiest[np.argsort(lengths[busiest])]
 
 
-def note_hubs(tables: Tables, scratch: Scratch) -> None:
-    for bit, hub in enumerate(tables.hubs.tolist(), COUNT_BITS):
-        scratch.cells[tables.followed[tables.bounds[hub] : tables.bounds[hub + 1]]] |= 1 << bit
+def note_hubs(network: Network, hubs: Hubs, scratch: Scratch) -> None:
+    for bit, hub in enumerate(hubs.accounts.tolist(), COUNT_BITS):
+        scratch.cells[network.follows.of(hub)] |= 1 << bit
 
 
 @inlined

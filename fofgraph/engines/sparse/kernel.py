@@ -59,7 +59,7 @@ def _exclude(tables: Tables, scratch: Scratch, viewer: Viewer) -> tuple[int, int
 
     Returns how many they are, how many lists there are to walk, and the bits of the hubs that count.
     """
-    marked = mutuals = hubs = 0
+    marked = mutuals = counted = hubs = 0
     for account in viewer.uncounted:
         marked = mark(scratch, marked, account)
     for account in viewer.followed:
@@ -67,7 +67,11 @@ def _exclude(tables: Tables, scratch: Scratch, viewer: Viewer) -> tuple[int, int
         marked = mark(scratch, marked, account)
         if not uncounted and not tables.silent[at(account)]:
             hub = tables.hub_numbers[at(account)] if len(tables.hub_numbers) else 0
+            if hub and tables.bounds[at(np.int64(account) * tables.stride)] >= len(tables.followed):
+                hub = 0  # its list has been edited, so the cells no longer say whom it follows
             hubs |= 1 << hub
+            scratch.counted[at(counted)] = account
+            counted += 1
             scratch.mutuals[at(mutuals)] = account
             mutuals += hub == 0
     for account in viewer.barred:

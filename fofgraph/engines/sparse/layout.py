@@ -21,6 +21,17 @@ HUBS = 32
 UNSUGGESTABLE = -(2**63)
 
 
+class Hubs(NamedTuple):
+    accounts: NDArray[np.int64]  # the shortest list first
+    numbers: NDArray[np.uint8]  # by account: its place in `accounts`, from 1, or 0; empty without hubs
+
+    @classmethod
+    def of(cls, accounts: Any, users: int) -> Hubs:
+        numbers = np.zeros(users if len(accounts) else 0, np.uint8)
+        numbers[list(accounts)] = np.arange(1, len(accounts) + 1)
+        return cls(frozen(accounts, np.int64), frozen(numbers, np.uint8))
+
+
 class Tables(NamedTuple):
     """What every thread reads. The first four are the follows' `Layout`."""
 
@@ -32,21 +43,17 @@ class Tables(NamedTuple):
     silent: NDArray[np.bool_]
     followers: NDArray[np.int32]  # empty unless the score is jaccard
     weights: NDArray[np.int64]  # empty unless the score is weighted
-    hubs: NDArray[np.int64]  # the shortest list first
-    hub_numbers: NDArray[np.uint8]  # each account's place in `hubs`, from 1, or 0; empty without hubs
+    hubs: NDArray[np.int64]  # these two are the fields of `Hubs`
+    hub_numbers: NDArray[np.uint8]
 
     @classmethod
-    def of(
-        cls, follows: Layout, eligibility: Eligibility, score: Score, weights: Any, hubs: Any = ()
-    ) -> Tables:
+    def of(cls, follows: Layout, eligibility: Eligibility, score: Score, weights: Any, hubs: Hubs) -> Tables:
         if score not in FORMULA_SCORES:
             raise UsageError(
                 f"The sparse engine has no score {score!r}; use {', '.join(FORMULA_SCORES)}.",
                 code="unknown_score",
             )
         graph = eligibility.graph
-        hub_numbers = np.zeros(graph.users if len(hubs) else 0, np.uint8)
-        hub_numbers[list(hubs)] = np.arange(1, len(hubs) + 1)
         return cls(
             frozen(follows.bounds, np.int64),
             follows.stride,
@@ -56,8 +63,7 @@ class Tables(NamedTuple):
             frozen(eligibility.silent, np.bool_),
             frozen(graph.followers if score == "jaccard" else (), np.int32),
             frozen(weights, np.int64),
-            frozen(hubs, np.int64),
-            frozen(hub_numbers, np.uint8),
+            *hubs,
         )
 
 
@@ -86,6 +92,7 @@ class Scratch(NamedTuple):
     sums: NDArray[np.int64]  # of weights, beside the cells
     marked: NDArray[np.uint32]  # the accounts whose count is not 0
     mutuals: NDArray[np.uint32]  # the accounts whose lists are walked
+    counted: NDArray[np.uint32]  # the same with the hubs
     keys: NDArray[np.int64]  # of candidates: positive, and the higher the better
     tags: NDArray[np.int64]  # beside the keys
     spare: NDArray[np.int64]  # for sorting
@@ -93,9 +100,9 @@ class Scratch(NamedTuple):
     @classmethod
     def room_for(cls, users: int, score: Score) -> Scratch:
         room = users + 2 * LANES  # vectors reach past the last value
-        marked, mutuals = np.empty((2, room), np.uint32)
+        lists = np.empty((3, room), np.uint32)
         sums = np.zeros(users if score in WEIGHTED_SCORES else 0, np.int64)
-        return cls(np.zeros(users, np.int64), sums, marked, mutuals, *np.empty((3, room), np.int64))
+        return cls(np.zeros(users, np.int64), sums, *lists, *np.empty((3, room), np.int64))
 
 
 class Rows(NamedTuple):

@@ -24,12 +24,12 @@ _SEARCHED_FROM = 12  # a list with so many entries for each row is searched rath
 def find_mutuals(tables: Tables, scratch: Scratch, rows: Rows, named: NDArray[np.int32]) -> None:
     """Walks the lists again, in id order, until each row of `named` has the candidate and its first mutuals.
 
-    `rows` are one user's, just ranked in this `scratch` without hubs.
+    `rows` are one user's, just ranked in this `scratch`.
     """
     missing = _start_rows(scratch, rows, named)
     walked = 0
     while missing:
-        mutual = scratch.mutuals[at(walked)]
+        mutual = scratch.counted[at(walked)]
         walked += 1
         followed, start, end = follows_of(tables, mutual)
         if end - start > _SEARCHED_FROM * rows.offsets[1]:

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.base.compiling import at, entry_point, frozen, inlined
+from fofgraph.engines.sparse.hubs import choose_hubs, note_hubs, search_hubs
 from fofgraph.engines.sparse.kernel import clear, copy_out, limits, prefetch_list, score_candidates
-from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Rows, Scratch, Screen, Tables, count_up_to
+from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Hubs, Rows, Scratch, Screen, Tables, count_up_to
 from fofgraph.engines.sparse.naming import NAMES_PER_ROW, find_mutuals, spell
 from fofgraph.engines.sparse.selecting import shortlist, sort_best
 from fofgraph.graph.eligibility import Eligibility, Viewer
+from fofgraph.graph.graph import Graph
 from fofgraph.graph.ids import split_ids
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.overlay import Order
@@ -30,15 +32,19 @@ class _Buffers:
     named: NDArray[np.int32]  # for each row, the candidate and its first mutuals
     text: NDArray[np.uint8]  # their ids
     weights: NDArray[np.int64]  # by account; set for those whom the user follows
+    hubs: Hubs
+    aside: NDArray[np.int64]  # the keys and tags of newcomers
     made_for: tuple[object, ...] = ()
     tables: Any = None
     screen: Any = None
 
     @classmethod
-    def room_for(cls, users: int, score: Score) -> _Buffers:
+    def room_for(cls, users: int, score: Score, base: Graph) -> _Buffers:
         named, weights = np.empty((users, NAMES_PER_ROW), np.int32), np.zeros(users, np.int64)
         scratch, rows = Scratch.room_for(users, score), Rows.room_for(1, users, score)
-        return cls(scratch, rows, named, np.empty(4096, np.uint8), weights[: len(scratch.sums)])
+        note_hubs(base, hubs := Hubs.of(choose_hubs(base) if score == "common" else (), users), scratch)
+        text, aside = np.empty(4096, np.uint8), np.empty((users, 2), np.int64)
+        return cls(scratch, rows, named, text, weights[: len(scratch.sums)], hubs, aside)
 
 
 class Suggester:
@@ -106,7 +112,7 @@ class Suggester:
             buffers.scratch,
             buffers.rows,
             graph.ids.order(),
-            (named, *self._ids, buffers.text),
+            (named, *self._ids, buffers.text, buffers.aside),
             int(viewer.number),
             *lists,
             *limits(ranking, graph.users),
@@ -119,9 +125,11 @@ class Suggester:
         except IndexError:
             buffers = None
         if buffers is None or len(buffers.named) < graph.users:
-            buffers = _Buffers.room_for(len(graph.following) + 1024, score)
+            buffers = _Buffers.room_for(len(graph.following) + 1024, score, graph.base)
         if buffers.made_for != (state := (eligibility, graph.version)):
-            buffers.tables = Tables.of(graph.follows.layout(), eligibility, score, buffers.weights)
+            buffers.tables = Tables.of(
+                graph.follows.layout(), eligibility, score, buffers.weights, buffers.hubs
+            )
             buffers.screen = Screen.of(
                 eligibility, eligibility.unsuggestable if eligibility.any_unsuggestable else ()
             )
@@ -136,21 +144,22 @@ def _suggest(
     scratch: Scratch,
     rows: Rows,
     order: Order,
-    naming: Any,
+    arrays: Any,
     user: int,
     *asked: Any,
 ) -> int:
     """Fills `rows`, and spells their ids if `named` has room. Returns the room that the ids need."""
-    (named, letters, offsets, text), (followed, uncounted, barred, avoided, top, floor) = naming, asked
+    (named, letters, offsets, text, aside), (followed, uncounted, barred, avoided, top, floor) = arrays, asked
     for account in followed[:64]:
         prefetch_list(tables, scratch, account)
     viewer = Viewer(user, followed, uncounted, barred, avoided)
-    marked, found, highest, _ = score_candidates(tables, screen, scratch, viewer, len(followed), floor)
+    marked, found, highest, hubs = score_candidates(tables, screen, scratch, viewer, len(followed), floor)
+    newcomers = _set_aside(scratch, found, tables.users - len(order.ranks), aside) if len(order.ranks) else 0
+    kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
+    marked, kept = search_hubs(tables, screen, scratch, user, avoided, marked, kept, hubs, top, floor)
     clear(scratch, marked)
-    if len(order.ranks):
-        kept = _best_with_newcomers(tables, scratch, order, found, top, highest)
-    else:
-        kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
+    if newcomers:
+        kept = _merge_newcomers(tables, scratch, order, kept, aside, newcomers, top)
     copy_out(scratch, kept, rows, 0)
     rows.offsets[1] = kept
     if not len(named):
@@ -160,32 +169,49 @@ def _suggest(
 
 
 @inlined
-def _best_with_newcomers(
-    tables: Tables, scratch: Scratch, order: Order, found: int, top: int, highest: int
+def _set_aside(scratch: Scratch, found: int, first: int, aside: NDArray[np.int64]) -> int:
+    """Takes out the candidates from the number `first` on, whose numbers break no ties. Returns how many."""
+    size = 0
+    for i in range(found):
+        if scratch.tags[at(i)] >> COUNT_BITS >= first and scratch.keys[at(i)]:
+            aside[size, 0], aside[size, 1] = scratch.keys[at(i)], scratch.tags[at(i)]
+            scratch.keys[at(i)] = 0
+            size += 1
+    return size
+
+
+@inlined
+def _merge_newcomers(
+    tables: Tables,
+    scratch: Scratch,
+    order: Order,
+    kept: int,
+    aside: NDArray[np.int64],
+    newcomers: int,
+    top: int,
 ) -> int:
-    """Selects as ever, but breaks ties by place in id order, which a newcomer's number does not give."""
+    """Selects among the `kept` best and those set aside, with ties going by place in id order."""
     first = tables.users - len(order.ranks)
     keys, tags = scratch.keys, scratch.tags
-    if len(tables.weights) + len(tables.followers) == 0:  # these keys break ties too
-        for i in range(found):
-            candidate = tags[at(i)] >> COUNT_BITS
-            if candidate >= first and keys[at(i)]:
-                keys[at(i)] += candidate - order.places[at(order.ranks[at(candidate - first)])]
-                highest = max(highest, keys[at(i)])
-    size = shortlist(scratch, found, top, highest)
-    for i in range(size):  # a tag is now the position and the number, and the count waits in the cell
+    for i in range(newcomers):
+        keys[at(kept + i)], tags[at(kept + i)] = aside[i, 0], aside[i, 1]
+    for i in range(
+        kept + newcomers
+    ):  # a tag becomes the position and the number; the count waits in the cell
         candidate = tags[at(i)] >> COUNT_BITS
-        scratch.cells[at(candidate)] = tags[at(i)] & COUNT
+        scratch.cells[at(candidate)] += tags[at(i)] & COUNT
         scratch.marked[at(i)] = candidate
+        if len(tables.weights) + len(tables.followers) == 0:  # or the key would break ties by number
+            keys[at(i)] = tags[at(i)] & COUNT
         if candidate < first:
             position = candidate + count_up_to(order.places, candidate)
         else:
             rank = order.ranks[at(candidate - first)]
             position = np.int64(order.places[at(rank)]) + rank
         tags[at(i)] = position << COUNT_BITS | candidate
-    kept = sort_best(scratch, size, top)
-    for i in range(kept):
+    best = sort_best(scratch, kept + newcomers, top)
+    for i in range(best):
         candidate = tags[at(i)] & COUNT
-        tags[at(i)] = candidate << COUNT_BITS | scratch.cells[at(candidate)]
-    clear(scratch, size)
-    return kept
+        tags[at(i)] = candidate << COUNT_BITS | scratch.cells[at(candidate)] & COUNT
+    clear(scratch, kept + newcomers)
+    return best
