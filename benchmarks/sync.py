@@ -45,17 +45,20 @@ CHANGE = """
 UPDATE follows SET target_account_id = {account} WHERE ctid = ANY (ARRAY (
   SELECT ctid FROM (
     SELECT DISTINCT ON (account_id) ctid FROM follows TABLESAMPLE BERNOULLI ({percent}) REPEATABLE ({account})
+    WHERE account_id <> target_account_id
   ) sample ORDER BY md5(ctid::text) LIMIT 500))
 """
 
 # The quickest known way to read the tables, which keeps nothing.
 READ = """
 import sys
-from adbc_driver_postgresql import dbapi
-with dbapi.connect(sys.argv[1]) as connection, connection.cursor() as cursor:
+import adbc_driver_manager as adbc, adbc_driver_postgresql, pyarrow
+with adbc_driver_postgresql.connect(sys.argv[1]) as database, adbc.AdbcConnection(database) as connection:
     for query in sys.argv[2:]:
-        for batch in cursor.execute(query).fetch_record_batch():
-            pass
+        with adbc.AdbcStatement(connection) as statement:
+            statement.set_sql_query(query)
+            for batch in pyarrow.RecordBatchReader.from_stream(statement.execute_query()[0]):
+                pass
 """
 
 
@@ -108,7 +111,7 @@ def later_sync(source, home):
     source.change()
     ours = source.sync(home)
     report = json.loads(ours.stdout)
-    assert report["added"] == report["removed"] == {"follow": 500}, report
+    assert (report["added"], report["removed"]) == ({"follow": 500, "user": 1}, {"follow": 500}), report
     return ours, source.read(), sum(map(source.copy, source.queries))
 
 
@@ -143,6 +146,6 @@ if __name__ == "__main__":
     parser.add_argument("--shapes", nargs="+", default=["plain", "mastodon"])
     parser.add_argument("--stores", nargs="+", default=["snapshot", "neo4j"])
     options = parser.parse_args()
-    with running_postgres(shared_buffers="2GB", fsync="off", max_wal_size="4GB", autovacuum="off") as server:
+    with running_postgres(shared_buffers="1GB", fsync="off", max_wal_size="4GB", autovacuum="off") as server:
         measured = (row for shape in options.shapes for row in rows(server, shape, options))
         print_table(("what", "ours, s", "MB", "against", "its time, s", "ratio"), measured)

@@ -1,13 +1,18 @@
 """The Mastodon preset, read by the role that the manual sets up."""
 
+import json
+import os
 import re
 import signal
+import subprocess
 
 import pytest
 
 import fofgraph
+from benchmarks.service_process import running_service
 from fofgraph.errors import InputError
 from tests.support.cli import start
+from tests.support.environment import ROOT
 from tests.support.postgres import execute
 
 # Ana follows Bo and Cy. Both follow Di, and Cy follows Ed. A float could not tell their ids apart.
@@ -80,6 +85,7 @@ def answer(store, **options):
     return {row["name"]: row["mutuals"] for row in fofgraph.suggest(store, ANA, **options).records()}
 
 
+@pytest.mark.parametrize("store", ["snapshot", "2026.08"], indirect=True)
 def test_every_rule_changes_the_answer_when_it_is_set_and_when_it_is_lifted(store, postgres, mastodon):
     sync(store, mastodon)
     assert answer(store) == USUAL
@@ -127,6 +133,26 @@ def test_the_printed_preset_is_a_queries_file(cli, mastodon, tmp_path):
     cli("sync", mastodon.url_with_password, "--queries", tmp_path / "queries.toml")
     assert cli.candidates("ana") == [(DI, 2), (ED, 1)]
     assert not cli.json("sync", mastodon.url_with_password, "--preset", "mastodon")["changed"]
+
+
+def test_the_manuals_curl_gets_answers_that_follow_the_syncs(cli, home, postgres, mastodon):
+    command = re.search(r"echo .*\| curl .*\n.*", (ROOT / "docs" / "sync.md").read_text())[0]
+
+    def curl(command):
+        command = command.replace("http://127.0.0.1:8420", service.url)
+        env = {"PATH": os.environ["PATH"], "FOFGRAPH_TOKEN": service.token}
+        return subprocess.run(
+            ["sh", "-c", command], env=env, capture_output=True, text=True, check=True
+        ).stdout
+
+    cli("sync", mastodon.url_with_password, "--preset", "mastodon")
+    with running_service(home, "--workers", 1) as service:
+        assert [row["name"] for row in json.loads(curl(command))["suggestions"]] == [*USUAL]
+        execute(postgres, row("blocks", ANA, DI)[0])
+        cli("sync", mastodon.url_with_password, "--preset", "mastodon")
+        assert [row["name"] for row in json.loads(curl(command))["suggestions"]] == ["ed"]
+        metrics = curl(command.replace("v1/suggestions", "metrics").replace(f"?user={ANA}", ""))
+    assert re.search(r"^fofgraph_sync_age_seconds\S* [0-9]", metrics, re.MULTILINE)
 
 
 def test_every_keeps_going_through_a_lost_connection(cli, postgres, mastodon):

@@ -113,6 +113,16 @@ def test_a_suspicious_read_changes_nothing_unless_it_is_forced(app, loss, code):
         assert sync(store, app, force=True).removed
 
 
+def test_columns_count_by_their_place(app):
+    queries = {
+        "follow": "SELECT 'ana' AS followee, 'bo' AS follower",
+        "profile": "SELECT 'cy' AS handle, 'ana' AS user_id",
+    }
+    with fofgraph.open_store() as store:
+        sync(store, app, queries=queries)
+        assert contents(store) == {"follow ana bo", "profile cy ana"}
+
+
 def test_a_bad_row_changes_nothing(app):
     app.holds(follow="ana bo", block="ana")
     with fofgraph.open_store() as store:

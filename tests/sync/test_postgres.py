@@ -1,5 +1,6 @@
 """PostgreSQL, read like any file."""
 
+import signal
 import socket
 from dataclasses import replace
 from urllib.parse import quote
@@ -124,6 +125,17 @@ def test_a_read_that_breaks_off_is_an_error(postgres, trouble, code):
         "FROM generate_series(1, 30000) n"
     )
     assert refusal(postgres.url_with_password, query=query).code == code
+
+
+def test_a_signal_stops_a_query_that_waits(postgres):
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    with start("load", postgres.url_with_password, "--query", "SELECT 1, 2 FROM pg_sleep(600)") as process:
+        while process.poll() is None:
+            [sleepers] = databases.batches(postgres.url_with_password, Reading(query=waiting))
+            if sleepers.item():
+                process.terminate()
+                process.wait(60)
+    assert process.returncode == 128 + signal.SIGTERM
 
 
 def test_rows_hidden_by_a_policy_are_an_error(postgres, mastodon):

@@ -1,7 +1,7 @@
 """What PostgreSQL and SQLite have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import NamedTuple
 
 import polars as pl
@@ -40,10 +40,10 @@ class Database(ABC):
     def tables(self) -> list[Table]: ...
 
     @abstractmethod
-    def rows(self, query: str, what: str) -> Iterator[pl.DataFrame]:
+    def rows(self, query: str, what: str) -> Generator[pl.DataFrame]:
         """Checks the query at once, and runs it when the first batch is asked for. There is always one.
 
-        `what` names the query in messages.
+        Close the batches before the database. `what` names the query in messages.
         """
 
     def unreadable(self, what: str, cause: str, way_out: str) -> InputError:

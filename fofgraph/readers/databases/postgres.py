@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
 from urllib.parse import quote, unquote_to_bytes
 
 import polars as pl
 import pyarrow as pa
-from adbc_driver_postgresql import dbapi
+from adbc_driver_manager import AdbcConnection, AdbcStatement, Error
+from adbc_driver_postgresql import connect
 
 from fofgraph.base.text import printable
 from fofgraph.errors import InputError
@@ -41,61 +43,75 @@ _GRANT = "let the role SELECT every column that the query names, and every row"
 
 
 class Postgres(Database):
+    """Uses the driver's plain interface: its DB-API imports pandas, which takes longer than a small sync."""
+
     product = "PostgreSQL"
 
-    def __init__(self, name: str, connection: dbapi.Connection) -> None:
+    def __init__(self, name: str, connection: AdbcConnection, worker: ThreadPoolExecutor) -> None:
         super().__init__(name)
-        self._connection = connection
-        with self._cursor("the tables") as cursor:
-            cursor.executescript(_BEGIN)
+        # The worker makes every call that may wait, so that a signal can stop us meanwhile.
+        self._connection, self._worker = connection, worker
+        with self._statement(_BEGIN, "the tables") as statement:
+            worker.submit(statement.execute_update).result()
 
     def tables(self) -> list[Table]:
-        with self._cursor("the tables") as cursor:
-            return [Table(*row) for row in cursor.execute(_TABLES).fetchall()]
+        return [Table(*row) for batch in self.rows(_TABLES, "the tables") for row in batch.iter_rows()]
 
-    def rows(self, query: str, what: str) -> Iterator[pl.DataFrame]:
+    def rows(self, query: str, what: str) -> Generator[pl.DataFrame]:
         # This also locks the query's tables against TRUNCATE, which even an older snapshot would see.
-        with self._cursor(what) as cursor:
-            schema = cursor.adbc_execute_schema(f"SELECT * FROM {subquery(query)} AS q")
+        with self._statement(f"SELECT * FROM {subquery(query)} AS q", what) as statement:
+            schema = pa.schema(self._worker.submit(statement.execute_schema).result())
         types = [field.metadata[b"POSTGRESQL:type"].decode() for field in schema]
         aliases = [f"c{place}" for place in range(len(types))]
         columns = ", ".join(map(_readable, aliases, types, strict=True))
         converted = f"SELECT {columns} FROM {subquery(query)} AS q ({', '.join(aliases)})"
         return self._batches(converted, what, distinct(schema.names), types)
 
-    def _batches(self, query: str, what: str, names: list[str], types: list[str]) -> Iterator[pl.DataFrame]:
-        with self._cursor(what) as cursor:
-            reader = cursor.execute(query).fetch_record_batch()
-            batch = next(reader, pa.RecordBatch.from_pylist([], reader.schema))
+    def _batches(self, query: str, what: str, names: list[str], types: list[str]) -> Generator[pl.DataFrame]:
+        with self._statement(query, what) as statement:
+            reader = pa.RecordBatchReader.from_stream(
+                self._worker.submit(statement.execute_query).result()[0]
+            )
+            batch = self._worker.submit(next, reader, None).result()
+            if batch is None:
+                batch = pa.record_batch([pa.nulls(0, field.type) for field in reader.schema], names)
             while batch is not None:
+                coming = self._worker.submit(next, reader, None)  # keeps the server busy while we work
                 yield pl.DataFrame(list(map(_column, names, batch.columns, types, strict=True)))
-                batch = next(reader, None)
+                batch = coming.result()
 
     @contextmanager
-    def _cursor(self, what: str) -> Iterator[dbapi.Cursor]:
+    def _statement(self, sql: str, what: str) -> Iterator[AdbcStatement]:
+        statement = AdbcStatement(self._connection)
         try:
-            with self._connection.cursor() as cursor:
-                yield cursor
-        except (dbapi.Error, pa.ArrowException, OSError) as error:
+            statement.set_sql_query(sql)
+            yield statement
+        except (Error, pa.ArrowException, OSError) as error:
             # An ERROR is the server's answer to the query. All else means that the connection is gone.
             if (refusal := re.search("ERROR: +(.*)", str(error))) is None:
                 raise _unreachable(self.name, _first_line(error)) from None
             denied = getattr(error, "sqlstate", None) == _NO_PRIVILEGE
             raise self.unreadable(what, refusal[1], _GRANT if denied else MEND_THE_QUERY) from None
+        except BaseException:
+            with suppress(Error):
+                self._connection.cancel()
+            raise
+        finally:
+            self._worker.submit(statement.close).result()
 
 
 @contextmanager
 def open_postgres(location: str) -> Iterator[Database]:
     url = parsed(location)
-    try:
-        connection = dbapi.connect(_for_libpq(url), autocommit=True)
-    except dbapi.Error as error:
-        cause = _first_line(error)
-        if not cause.startswith(("connection to server", "could not translate host name")):
-            cause = re.sub('".*', '"..."', cause)  # libpq quotes the URL where it cannot parse it
-        raise _unreachable(url.address, cause) from None
-    with closing(connection):
-        yield Postgres(url.address, connection)
+    with ExitStack() as stack:
+        try:
+            connection = stack.enter_context(AdbcConnection(stack.enter_context(connect(_for_libpq(url)))))
+        except Error as error:
+            cause = _first_line(error)
+            if not cause.startswith(("connection to server", "could not translate host name")):
+                cause = re.sub('".*', '"..."', cause)  # libpq quotes the URL where it cannot parse it
+            raise _unreachable(url.address, cause) from None
+        yield Postgres(url.address, connection, stack.enter_context(ThreadPoolExecutor(1)))
 
 
 def _for_libpq(url: Url) -> str:
@@ -133,10 +149,10 @@ def _column(name: str, values: pa.Array, type_name: str) -> pl.Series:
     if type_name == "numeric":
         return _numbers(pl.Series(name, values.storage))
     column = pl.Series(name, values)
-    if column.dtype.is_temporal():  # PostgreSQL's `infinity` is no moment
-        real = column.cast(pl.Date).is_between(date.min, date.max)
-        return column if real.all() else column.set(~real, None)
-    return column
+    if not column.dtype.is_temporal():
+        return column
+    real = column.is_between(*pl.Series([date.min, date.max]).cast(column.dtype))
+    return column if real.all() else column.set(~real, None)  # PostgreSQL's `infinity` is no moment
 
 
 def _numbers(text: pl.Series) -> pl.Series:

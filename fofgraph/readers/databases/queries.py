@@ -2,7 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
@@ -75,7 +76,8 @@ def _checked(queries: Mapping[Any, Any], name: str) -> Queries:
             raise _refusal(name, f"has no SQL for {kind}")
     if not queries:
         raise _refusal(name, "has no queries")
-    return {kind: queries[kind] for kind in KINDS if kind in queries}
+    # Profiles go first: after other rows, the reader would look their users up among all those rows.
+    return {kind: queries[kind] for kind in ("profile", *KINDS) if kind in queries}
 
 
 def _refusal(name: str, cause: str) -> InputError:
@@ -93,20 +95,19 @@ def read_queried(location: str, queries: Queries, reading: Reading, progress: Pr
                 t"{Option(option)} does not go with a preset or a queries file; put it in the queries.",
                 code="conflicting_options",
             )
-    with open_database(location) as database:
-        tables = [
-            (kind, f"The {kind} query", _named(kind, database.rows(query, f"the {kind} query")))
-            for kind, query in queries.items()
-        ]
-        with progress.step(f"Reading {shown(location)}"):
-            try:
-                return readers.read_tables(tables, replace(reading, keep=("all",)), progress)
-            finally:
-                for *_, batches in tables:
-                    batches.close()
+    with (
+        open_database(location) as database,
+        ExitStack() as stack,
+        progress.step(f"Reading {shown(location)}"),
+    ):
+        tables = []
+        for kind, query in queries.items():
+            batches = stack.enter_context(closing(database.rows(query, f"the {kind} query")))
+            tables.append((kind, f"The {kind} query", _named(kind, batches)))
+        return readers.read_tables(tables, replace(reading, keep="all", source_column="1"), progress)
 
 
-def _named(kind: Kind, batches: Iterator[pl.DataFrame]) -> Generator[pl.DataFrame]:
+def _named(kind: Kind, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Columns count by their place, so that no name in the database can turn a follow around."""
     names, fewest, most, wanted = _SHAPES[kind]
     for batch in batches:

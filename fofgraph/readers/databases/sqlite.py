@@ -1,7 +1,7 @@
 """Reads a SQLite file, even while its app writes to it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ class Sqlite(Database):
                     tables.append(Table("main", name, self._columns(quoted(name))))
         return tables
 
-    def rows(self, query: str, what: str) -> Iterator[pl.DataFrame]:
+    def rows(self, query: str, what: str) -> Generator[pl.DataFrame]:
         with self.explaining(what):
             names = self._columns(subquery(query))
         return self._batches(query, what, distinct(names))
@@ -43,7 +43,7 @@ class Sqlite(Database):
         # SQLite calls a second `id` `id:1`.
         return [stem if (stem := name.rpartition(":")[0]) in names else name for name in names]
 
-    def _batches(self, query: str, what: str, names: list[str]) -> Iterator[pl.DataFrame]:
+    def _batches(self, query: str, what: str, names: list[str]) -> Generator[pl.DataFrame]:
         with self.explaining(what):
             cursor = self.connection.execute(f"SELECT * FROM {subquery(query)}")
             if not (rows := cursor.fetchmany(_BATCH_ROWS)):

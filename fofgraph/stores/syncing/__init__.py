@@ -12,6 +12,7 @@ from fofgraph.base.text import KIND_NOUNS, counted
 from fofgraph.errors import Option, StoreError
 from fofgraph.graph.events import Event
 from fofgraph.graph.graph import Graph, Kind, Settings
+from fofgraph.graph.ids import NO_IDS
 from fofgraph.readers import Dataset
 from fofgraph.stores.replacing import Replacement, check, without_erased
 from fofgraph.stores.store import Store
@@ -40,7 +41,8 @@ def mirror(store: Store, read: Callable[[Settings], Dataset], *, force: bool, dr
         kinds = dataset.kinds
         how = Replacement(True, force, dataset.states_direction, dataset.states_case, by_sync=True)
         with store.progress.step("Comparing"):
-            source, dropped = without_erased(dataset.graph, stored.erased)
+            cleared = stored.ids if dataset.graph.settings == stored.settings else NO_IDS
+            source, dropped = without_erased(dataset.graph, stored.erased, cleared)
             changes = difference(stored, source, kinds)
             counts: Counts = Counter({(change.effect, change.kind): change.size for change in changes})
             _check(stored, source, kinds, counts, how)
@@ -78,7 +80,9 @@ def _needs_load(stored: Graph, source: Graph, kinds: Set[Kind]) -> bool:
 
 def _check(stored: Graph, source: Graph, kinds: Set[Kind], counts: Counts, how: Replacement) -> None:
     """Refuses a read that looks like an accident."""
-    check(stored, source, how if "follow" in kinds else replace(how, force=True))
+    common = len(stored.follows) - counts["removed", "follow"] * (1 + source.undirected)
+    judged = how if "follow" in kinds else replace(how, force=True)
+    check(stored, source, judged, common if source.settings == stored.settings else None)
     if how.force:
         return
     had, has = stored.counts(), source.counts()

@@ -85,7 +85,7 @@ def _avoids(graph: Graph) -> tuple[Ids, Links]:
 
 def _lifted_and_kept(missing: Change, synced: NDArray[np.int64]) -> list[Change]:
     steps = list(missing.steps)
-    marked = np.isin(np.array([sync_mark(e.kind, e.source, e.target) for (e,) in steps], np.int64), synced)
+    marked = _among(np.array([sync_mark(e.kind, e.source, e.target) for (e,) in steps], np.int64), synced)
     lifted = [steps[place] for place in np.flatnonzero(marked)]
     return [
         Change("removed", missing.kind, len(lifted), lifted),
@@ -121,13 +121,12 @@ def _profiles(old: Graph, new: Graph) -> list[Change]:
 
 def _follows(old: Graph, new: Graph) -> list[Change]:
     def change(effect: Effect, graph: Graph, places: _Places, *actions: Action) -> Change:
-        ids, (sources, targets) = graph.ids, _ends(graph.follows, places)
+        ids = graph.ids
         if new.undirected:  # one event makes both follows of a friendship
-            first = np.unique(pack_unordered(sources, targets), return_index=True)[1]
-            sources, targets, places = sources[first], targets[first], places[first]
+            places = places[np.unique(pack_unordered(*_ends(graph.follows, places)), return_index=True)[1]]
 
         def steps() -> Iterator[tuple[Event, ...]]:
-            for source, target, place in zip(sources, targets, places, strict=True):
+            for source, target, place in zip(*_ends(graph.follows, places), places, strict=True):
                 time = NO_TIME if graph.times is None else graph.times.item(place)
                 ends = ids[source], ids[target], None if time == NO_TIME else time
                 yield tuple(Event(action, "follow", *ends) for action in actions)
@@ -151,6 +150,8 @@ def _compared(
     old: Links, new: Links, times: tuple[NDArray[np.int64], NDArray[np.int64]] | None = None
 ) -> tuple[_Places, _Places, _Places]:
     """The places of the links that only `old` has, that only `new` has, and that `new` gives another time."""
+    if not len(old):
+        return np.arange(0), np.arange(len(new)), np.arange(0)
     # Most rows are as they were. Those of equal length line up, and one comparison clears them all.
     old_degrees, new_degrees = old.out_degrees(), new.out_degrees()
     even = old_degrees == new_degrees
