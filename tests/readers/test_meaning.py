@@ -193,8 +193,8 @@ def test_a_rule_that_cannot_work_says_why(save, refusal):
     ],
 )
 def test_columns_of_two_kinds_of_thing_have_to_be_named(save, follows, refusal, text):
-    assert "--source-column and --target-column" in refusal(save(text))
-    assert follows(save(text), source_column="1", target_column="2").startswith("1>")
+    assert "--source-column and --target-column" in refusal(save(text, "likes.csv"))
+    assert follows(save(text, "likes.csv"), source_column="1", target_column="2").startswith("1>")
 
 
 @pytest.mark.parametrize("name", ["blocks.csv", "user_mutes.csv", "follow_requests.csv.txt", "likes.csv"])

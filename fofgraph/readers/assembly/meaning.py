@@ -128,23 +128,21 @@ def check_names(layout: Layout, table: Table) -> None:
             t"give it to {step}{anyway}",
             kind=holds,
         )
-    if request.kind == "follow" and re.search(
-        r"(?i)(?<![a-z])(?:(?:dis)?likes|favou?rites|foes)(?![a-z])", title
-    ):
-        raise request.refusal(
-            "other_kind", t"does not hold follows, going by its name; if it does, give {KEEP_ALL}"
-        )
-    named = reading.source_column or reading.target_column or reading.keeps_all
-    if request.kind != "follow" or named or table.ids or not layout.names or layout.target is None:
+    if request.kind != "follow":
         return
-    cells = [layout.names[layout.source], layout.names[layout.target]]
-    if _are_not_follows(cells):
+    guessed = not (reading.source_column or reading.target_column or reading.keeps_all or table.ids)
+    cells = [layout.names[layout.source], layout.names[layout.target or 0]] if layout.names else []
+    if guessed and cells and _are_not_follows(cells):
         raise request.refusal(
             "not_people",
             t"has the columns {cited(cells[0])} and {cited(cells[1])}, which are not a follower and a person whom "
             t"they follow; give blocks and the like to {Command('add KIND --from', 'fofgraph.add')}, "
             t"or if these are follows, {NAME_THE_COLUMNS}",
             columns=cells,
+        )
+    if guessed and re.search(r"(?i)(?<![a-z])(?:(?:dis)?likes|favou?rites|foes)(?![a-z])", title):
+        raise request.refusal(
+            "other_kind", t"does not hold follows, going by its name; if it does, give {KEEP_ALL}"
         )
 
 
