@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from html import escape
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,28 +15,33 @@ from fofgraph.output.page_drawing import SUGGESTIONS_DRAWN, draw_routes
 
 type Names = Mapping[str, str]  # by id, for the accounts that have one
 
-_NUMBER = re.compile(r"(\d{2,20})")  # any 64-bit id; more digits than that do not fit a phone's line
+_NUMBER = re.compile(r"\d{2,20}")  # any 64-bit id; more digits than that do not fit a phone's line
 
 
 def _score_text(score: float) -> str:
     return f"{int(score):,}" if score == int(score) else f"{score:.4g}" if score < 1000 else f"{score:,.1f}"
 
 
-def _wrappable(text: str) -> Markup:
-    """The text, marked so that a line may end anywhere but inside a number."""
-    return _marked(_NUMBER.split(printable(text)), '<span class="digits">{}</span>')
+def _wrappable(text: str) -> str:
+    """HTML for inside an element, in which a line may end anywhere but inside a number."""
+    return _NUMBER.sub(r'<span class="digits">\g<0></span>', escape(printable(text), quote=False))
+
+
+def _account(account: str, names: Names) -> Markup:
+    """The name and the id. A page may have tens of thousands, for which a macro is too slow."""
+    name = names.get(account, account)
+    beside = f' <bdi class="id">{_wrappable(account)}</bdi>' if name != account else ""
+    return Markup(f"<bdi>{_wrappable(name)}</bdi>{beside}")
 
 
 def _sentence(text: str, accounts: Iterable[str], names: Names) -> Markup:
     """Isolates the accounts in a sentence, or neighbours written from right to left would change places."""
     words = {word for account in accounts for word in (account, names.get(account, "")) if not word.isascii()}
     pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    return _marked(map(_wrappable, re.split(f"({pattern})", text) if words else [text]), "<bdi>{}</bdi>")
-
-
-def _marked(pieces: Iterable[str], tag: str) -> Markup:
-    """Joins what `re.split` gave, with each match inside the tag."""
-    return Markup().join(Markup(tag).format(piece) if odd % 2 else piece for odd, piece in enumerate(pieces))
+    pieces = map(_wrappable, re.split(f"({pattern})", text) if words else [text])
+    return Markup(
+        "".join(f"<bdi>{piece}</bdi>" if place % 2 else piece for place, piece in enumerate(pieces))
+    )
 
 
 TEMPLATES = Environment(
@@ -50,7 +56,8 @@ TEMPLATES.filters |= {
     "printable": printable,
     "counted": counted,
     "score": _score_text,
-    "wrappable": _wrappable,
+    "wrappable": lambda text: Markup(_wrappable(text)),
+    "account": _account,
     "sentence": _sentence,
 }
 
