@@ -60,9 +60,6 @@ def conditions(filters: Filters) -> tuple[str, dict[str, Any]]:
 
 def _rule(rule: Rule) -> dict[str, Any]:
     signs = [sign for sign in (-1, 0, 1) if OPERATORS[rule.operator](sign, 0)]
-    number = rule.number
-    if isinstance(number, float) and number.is_integer() and abs(number) < 2**63:
-        number = int(number)  # or Neo4j would round a large integer to compare it
     return {
         "column": rule.column,
         "signs": signs + [_INCOMPARABLE] * (rule.operator == "!="),
@@ -72,7 +69,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
             for place, character in enumerate(rule.text)
             if character >= _FIRST_WIDE
         ],
-        "number": number,
+        "number": rule.number,
         "boolean": rule.boolean,
         "seconds": rule.date and as_cell(rule.date)[1],
     }
