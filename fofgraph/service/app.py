@@ -32,7 +32,7 @@ class App:
     def __rsgi_del__(self) -> None:
         self._worker.close()
 
-    async def __rsgi__(self, scope: Any, protocol: Any) -> None:
+    async def __call__(self, scope: Any, protocol: Any) -> None:
         start, path, worker = perf_counter(), scope.path, self._worker
         route, call = ROUTES.get(path), None
         try:

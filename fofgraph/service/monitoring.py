@@ -52,14 +52,14 @@ def _ages(store: Store) -> dict[str, Any]:
     synced = store.last_sync()
     return {
         "confirmed_seconds_ago": _age(store.confirmed),
-        "synced_seconds_ago": _age(synced and synced.timestamp()),
+        "synced_seconds_ago": _age(synced.timestamp() if synced else None),
     }
 
 
 def _last_sync(store: Store) -> dict[str, Any]:
     synced = store.last_sync()
     when = synced and synced.isoformat(timespec="seconds")
-    return {"last_sync": when, "sync_age_seconds": _age(synced and synced.timestamp())}
+    return {"last_sync": when, "sync_age_seconds": _age(synced.timestamp() if synced else None)}
 
 
 def _age(moment: float | None) -> float | None:
