@@ -44,6 +44,7 @@ class Recommender:
 
     def __init__(self, live: LiveGraph, models: Models) -> None:
         self.live, self.models, self._derived = live, models, Derived(live)
+        self._warm_with: list[object] = []  # the model or None, once it is warm
 
     def recommender(self) -> Self:
         """So that it can stand where a store does."""
@@ -53,7 +54,15 @@ class Recommender:
         return self.live.folded()
 
     def warm(self) -> None:
-        """Loads the kernel and builds the indexes, so that the first answers are as quick as any."""
+        """Loads the kernels and builds the indexes, so that the first answers are as quick as any.
+
+        A later call costs little, unless another model has been trained.
+        """
+        model = None
+        with suppress(FofgraphError):  # most homes have none
+            model = self.models.get(None)
+        if self._warm_with == [model]:
+            return
         if self.live.users:  # the kernels may have to be compiled, and no edit should wait for that
             Recommender(LiveGraph(Graph.empty()), self.models).warm()
         with self.live.lock:
@@ -61,8 +70,10 @@ class Recommender:
             rules = self._derived.rules()
             self._derived.popularity()
             self._derived.suggester.suggest(rules.newcomer([]), rules, Ranking(), None)
-            with suppress(FofgraphError):  # most homes have no model
-                self._derived.learned(self.models.get(None)).prepare()
+            with suppress(FofgraphError):  # it may have been trained on another kind of graph
+                if model:
+                    self._derived.learned(model).prepare()
+        self._warm_with = [model]
 
     def match(self, name: Name, exact: bool = False, progress: Progress = SILENT) -> str | None:
         """The id of the user whom a typed name means, or None."""
