@@ -1,7 +1,7 @@
 """How long `fofgraph load` takes to read a file into the snapshot, beside 0.1.1 and igraph's `Read_Ncol`.
 
 Every figure is of a whole process, from its start to its exit, with its peak resident memory. Files and releases
-take turns, seven times, each into an empty home, and the median is shown. fofgraph also drops repeats, puts the ids
+take turns, five times, each into an empty home, and the median is shown. fofgraph also drops repeats, puts the ids
 in order and writes the snapshot. igraph runs once, and only reads. The files are in the page cache.
 
 The graph is the synthetic one, in four forms. All readings have to agree on its numbers of users and follows.
@@ -18,7 +18,7 @@ from benchmarks.graphs import UNTUNED_SEED, synthetic
 from benchmarks.measure import Run, print_table, run_process
 from benchmarks.released import released
 
-RUNS = 7
+RUNS = 5
 IGRAPH = """
 import igraph, sys
 graph = igraph.Graph.Read_Ncol(sys.argv[1], names=True, weights=False, directed=True)

@@ -13,6 +13,8 @@ lazy import fofgraph
 lazy from tests.support.container import neo4j_container
 lazy from tests.support.neo4j import RELEASES, running_neo4j
 
+pytest.register_assert_rewrite("tests.equivalence.contract")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

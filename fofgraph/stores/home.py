@@ -69,10 +69,10 @@ class Home:
         return bool(inside) and any(map(Path(inside[0]).match, _OWN_NAMES))
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Makes the folder, and says what a failure to write in it means."""
+    def changing(self, create: bool = True) -> Iterator[None]:
+        """Makes the folder if asked to, and says what a failure to write in it means."""
         try:
-            if not os.access(self.folder, os.F_OK):
+            if create and not os.access(self.folder, os.F_OK):
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             yield
         except OSError as error:

@@ -5,11 +5,8 @@ import pytest
 import fofgraph
 from benchmarks.graphs import by_work
 from fofgraph.graph.ranking import Ranking
+from tests.equivalence.contract import reference
 from tests.support.environment import public_file
-
-pytest.register_assert_rewrite("tests.equivalence.contract")
-
-from tests.equivalence.contract import reference  # noqa: E402
 
 
 @pytest.fixture(scope="session")

@@ -121,3 +121,8 @@ def test_recoded_rows_survive_the_seams_between_blocks(save, monkeypatch, encodi
     pairs = [(f"é{n % 7}", f"ü{n}") for n in range(200)]
     text = delimited(pairs, lineterminator="\r\n").decode().encode(encoding)
     assert rows_in(read(save(text), Reading(encoding=encoding)).graph) == rows_of(nx.DiGraph(pairs), False)
+
+
+def test_a_name_before_a_list_of_numbers_is_no_title(save):
+    graph = read(save(b"bo 1\n7\n1\n", "graph"), Reading(input_format="adjacency")).graph
+    assert ("follow", "bo", "1") in rows_in(graph)

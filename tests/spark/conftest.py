@@ -4,8 +4,6 @@ import pytest
 
 from tests.support.environment import unavailable
 
-pytest.register_assert_rewrite("tests.equivalence.contract")
-
 
 def pytest_pycollect_makemodule():
     if not find_spec("pyspark"):

@@ -172,7 +172,9 @@ def _is_prose(row: list[str], below: Rows) -> bool:
     """Whether a first row cannot be like those below it: words without a separator, or above numbers."""
     if len(row) == 1:
         return " " in row[0] and row[0] not in _ids(below) and min(map(len, below)) > 1
-    return not is_number(row[0]) and len(row) not in map(len, below) and all(map(is_number, _ids(below)))
+    if (ids := _ids(below)).issuperset(row[1:]):  # a name, and the list of whom it follows
+        return False
+    return not is_number(row[0]) and len(row) not in map(len, below) and all(map(is_number, ids))
 
 
 def _refuse_counts(request: Request, rows: Rows, lines: list[int]) -> None:

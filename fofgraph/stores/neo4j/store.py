@@ -151,7 +151,7 @@ class Neo4jStore(Store):
         def admit(run: Run, meta: Meta) -> Batches:
             if by_sync:
                 return untouched(batches, self._edits_in_sync(run, meta), meta.settings)
-            with self.home.changing():
+            with self.home.changing(create=False):
                 self.journal.record(batches, meta.settings)
             return batches
 
@@ -167,7 +167,7 @@ class Neo4jStore(Store):
     def purge(self) -> list[str]:
         erasures, leftovers = {*_drained(self._erasures)}, _drained(self._leftovers)
         notes = [leftover_note(leftovers)] if leftovers else []
-        with self.home.changing(), SnapshotStore(self.home, self.progress) as snapshot:
+        with self.home.changing(create=False), SnapshotStore(self.home, self.progress) as snapshot:
             self.database.cache.purge(erasures)
             if erasures and erase_from(snapshot.logged, erasures):
                 notes.append(

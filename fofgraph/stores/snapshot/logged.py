@@ -169,6 +169,11 @@ class LoggedGraph(ForkSafe):
         """Returns once no erased id is left in the files. Do not hold `writing`."""
         while (opened := self._current()) and opened.erasures:
             self.fold()
+        if opened:  # a writer that was killed after its fold has left the old log
+            with locked(self._fold_lock), locked(self._write_lock):
+                self._beside("fold.draft").unlink(missing_ok=True)
+                if (opened := self._current()) and opened.reader:
+                    self._remove_leftovers(opened.reader.path.name)
 
     def _fold_if_due(self) -> None:
         # The edits are safe in the log, so a fold that fails, as on a full disk, is merely tried again later.
