@@ -38,7 +38,8 @@ def rows_by_kind(layout: Layout, batch: pl.DataFrame, counts: Counts) -> dict[st
     batch = _timed(layout, batch.select(pl.selectors.by_name("line", "fault", require_all=False), **roles))
     found = export_rows(layout, batch, counts) if layout.is_export else _without_lists(layout, batch)
     if request.reading.reverse and request.pairs and request.kind in found:
-        found[request.kind] = found[request.kind].rename({"source": "target", "target": "source"})
+        pairs = found[request.kind]  # whose columns keep their order, since Spark takes them by place
+        found[request.kind] = pairs.rename({"source": "target", "target": "source"}).select(pairs.columns)
     return {
         kind: rows.with_columns(
             typed_ids(request, rows[role]) for role in ("source", "target") if role in rows
