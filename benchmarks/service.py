@@ -28,7 +28,7 @@ import fofgraph
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import print_table
 from benchmarks.postgres import Postgres, program, running_postgres
-from benchmarks.service_load import Rate, follow_requests, paced, request_for, wrk
+from benchmarks.service_load import Rate, paced, request_for, wrk
 from benchmarks.service_process import Service, running_service
 
 SUGGEST = """
@@ -82,14 +82,11 @@ def pgbench(postgres: Postgres, query: str, users: int, connections: int, second
     return float(re.search(r"tps = ([\d.]+)", report)[1])
 
 
-def beside_events(
-    service: Service, ids: list[str], file: Path, seconds: int, batch: int
-) -> tuple[Rate, float]:
+def beside_events(service: Service, file: Path, seconds: int, batch: int) -> tuple[Rate, float]:
     """The answers while 1,000 events a second are sent in batches of that size, and how many were taken."""
-    edits = follow_requests(service, ids, batch)
     with ThreadPoolExecutor() as pool:
-        sending = pool.submit(asyncio.run, paced(service, edits, 1000 / batch, seconds + 0.2))
-        return wrk(service, "suggestions", file, seconds), sending.result() * batch
+        sending = pool.submit(wrk, service, "events", file, seconds, batch, 1000 / batch)
+        return wrk(service, "suggestions", file, seconds), sending.result().a_second * batch
 
 
 def beside_heavy(service: Service, user: str, file: Path, seconds: int) -> Rate:
@@ -119,7 +116,7 @@ def compare(
         partial(pgbench, postgres, SUGGEST, len(ids), 4),
         partial(wrk, service, "suggestions", file),
         partial(beside_heavy, service, heaviest, file),
-        *(partial(beside_events, service, ids, file, batch=batch) for batch in BATCHES),
+        *(partial(beside_events, service, file, batch=batch) for batch in BATCHES),
     )
     yield row("Answers", ours, "PostgreSQL", theirs)
     yield row("Answers beside a client who asks for the heaviest user", heavy, "Without", ours.a_second)

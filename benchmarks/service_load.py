@@ -24,22 +24,12 @@ class Rate(NamedTuple):
     p99_ms: float
 
 
-def wrk(service: Service, route: str, ids: Path, seconds: int) -> Rate:
-    """Asks for random users' `suggestions`, or sends `events` of one new follow each."""
-    script, seed = Path(__file__).with_name("service_load.lua"), random.randrange(2**31)
-    command = [
-        "wrk",
-        "-t1",
-        f"-c{CONNECTIONS}",
-        f"-d{seconds}",
-        "-s",
-        script,
-        service.url,
-        "--",
-        route,
-        ids,
-        str(seed),
-    ]
+def wrk(service: Service, route: str, ids: Path, seconds: int, batch: int = 1, a_second: float = 0) -> Rate:
+    """Asks for random users' `suggestions`, or sends `events` that are new follows, by default without a pause."""
+    script = Path(__file__).with_name("service_load.lua")
+    arguments = route, ids, random.randrange(2**31), batch, a_second
+    options = "-t1", f"-c{CONNECTIONS}", f"-d{seconds}", "-s", script
+    command = ["wrk", *options, service.url, "--", *map(str, arguments)]
     env = os.environ | {"FOFGRAPH_TOKEN": service.token}
     report = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
     a_second, p99_ms, failures = map(float, report.splitlines()[-1].split())

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from io import BufferedReader
-from itertools import batched, starmap
+from itertools import batched, compress, count
 from pathlib import Path
 from typing import Any, cast
 
@@ -35,8 +35,8 @@ def event_batches(path: str | os.PathLike[str], size: int, reading: Reading) -> 
                 yield checked_events(_parsed(1, file.read()))
                 return
             if start in (b"{", b"") or os.fspath(path).lower().endswith((".jsonl", ".ndjson")):
-                for lines in _lines_in_batches(file, size):
-                    yield checked_events(list(starmap(_parsed, lines)), (line for line, _ in lines), "line")
+                for lines, texts in _lines_in_batches(file, size):
+                    yield checked_events(_all_parsed(lines, texts), lines, "line")
                 return
     except OSError as error:
         raise InputError(
@@ -44,6 +44,13 @@ def event_batches(path: str | os.PathLike[str], size: int, reading: Reading) -> 
         ) from None
     for rows in batched(read_event_table(path, reading), size, strict=False):
         yield checked_events((row for _, row in rows), (line for line, _ in rows), "line")
+
+
+def _all_parsed(lines: list[int], texts: list[bytes]) -> list[Any]:
+    try:
+        return list(map(orjson.loads, texts))
+    except orjson.JSONDecodeError:
+        return list(map(_parsed, lines, texts, strict=True))
 
 
 def _parsed(line: int, text: bytes) -> Any:
@@ -55,13 +62,15 @@ def _parsed(line: int, text: bytes) -> Any:
         raise InputError(message, code="bad_event", line=line, field=None) from None
 
 
-def _lines_in_batches(file: BufferedReader, size: int) -> Iterator[list[tuple[int, bytes]]]:
-    """Numbered lines that are not blank. A batch ends early when a pipe falls silent."""
-    waiting: list[tuple[int, bytes]] = []
+def _lines_in_batches(file: BufferedReader, size: int) -> Iterator[tuple[list[int], list[bytes]]]:
+    """The numbers and the texts of lines that are not blank. A batch ends early when a pipe falls silent."""
+    numbers, waiting = list[int](), list[bytes]()
     rest, number = b"", 1
     while True:
         *lines, rest = (rest + ((block := file.read1(_READ_BYTES)) or b"\n")).split(b"\n")
-        waiting += [(line, text) for line, text in enumerate(lines, number) if text and not text.isspace()]
+        filled = list(map(bytes.strip, lines))
+        numbers += compress(count(number), filled)
+        waiting += compress(lines, filled)
         number += len(lines)
         if len(rest) > MAX_LINE_BYTES:
             raise InputError(
@@ -71,7 +80,7 @@ def _lines_in_batches(file: BufferedReader, size: int) -> Iterator[list[tuple[in
             )
         pause = not block or not select.select([file], [], [], _PAUSE_SECONDS)[0]
         while len(waiting) >= size or (waiting and pause):
-            batch, waiting = waiting[:size], waiting[size:]
-            yield batch
+            yield numbers[:size], waiting[:size]
+            del numbers[:size], waiting[:size]
         if not block:
             return

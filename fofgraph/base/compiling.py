@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
@@ -59,6 +59,11 @@ def entry_point[F: Callable[..., Any]](function: F, *, allocates: bool = False) 
     with suppress(RuntimeError):  # no folder can be written to, as in a read-only container
         dispatcher.enable_caching()
     return cast(F, dispatcher)
+
+
+def machine_code[F: Callable[..., Any]](entry: F, *examples: Any) -> F:
+    """An entry point for arguments like these only. It spares the 5 µs in which Numba works out their types."""
+    return cast(F, cast(Any, entry).compile(tuple(map(typeof, examples))))
 
 
 def frozen(values: Any, dtype: Any) -> NDArray[Any]:

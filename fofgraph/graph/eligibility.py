@@ -45,7 +45,10 @@ ON_ACCOUNTS = (
 
 
 class Viewer(NamedTuple):
-    """The person who is to get suggestions. Neither they nor `followed` nor `barred` are candidates."""
+    """The person who is to get suggestions. Neither they nor `followed` nor `barred` are candidates.
+
+    The kernel reads its arrays as they are, so they have to be contiguous and of 32 bits.
+    """
 
     number: int
     followed: NDArray[np.int32]  # in id order
@@ -112,9 +115,9 @@ class Eligibility:
         for exclusion in BETWEEN_USERS:
             if len(linked := getattr(graph, exclusion.attribute).of(user)):
                 if exclusion.counts:
-                    barred = np.concatenate((barred, linked))
+                    barred = np.concatenate((barred, linked)) if len(barred) else linked
                 else:
-                    uncounted = np.concatenate((uncounted, linked))
+                    uncounted = np.concatenate((uncounted, linked)) if len(uncounted) else linked
         followed = self._in_order(graph.follows.of(user))
         return Viewer(user, followed, uncounted, barred, graph.profiles.avoids.of(user))
 

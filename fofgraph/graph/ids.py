@@ -145,19 +145,27 @@ class Ids:
         bucket = xxh32_intdigest(key) & mask
         return numbers[starts[bucket] : starts[bucket + 1]]
 
+    @cached_property
+    def _whole_numbers(self) -> int:
+        return bisect_left(range(len(self)), _AFTER_EVERY_NUMBER, key=lambda n: id_order(self[n])[0])
+
     def place(self, user: str) -> int:
         """The number that `user` has, or would get."""
-        return bisect_left(range(len(self)), id_order(user), key=lambda number: id_order(self[number]))
+        numbers, texts = range(len(self)), self._whole_numbers
+        if id_order(user)[0] == _AFTER_EVERY_NUMBER:
+            return bisect_left(numbers, user, texts, key=self.__getitem__)
+        return bisect_left(numbers, (len(user), user), 0, texts, key=lambda n: (len(each := self[n]), each))
 
     def find(self, user: str) -> int | None:
         if self._searches < _SEARCHES_BEFORE_INDEXING:
             self._searches += 1
             number = self.place(user)
             return number if number < len(self) and self[number] == user else None
-        text, offsets, wanted = self._text, self._offsets, user.encode(errors="surrogatepass")
-        key = wanted.strip().lower() if user.isascii() else caseless(user).encode(errors="surrogatepass")
+        key = (
+            user.encode().strip().lower() if user.isascii() else caseless(user).encode(errors="surrogatepass")
+        )
         for number in self._bucket(key):
-            if text[offsets[number] : offsets[number + 1]] == wanted:
+            if self[number] == user:
                 return number
         return None
 

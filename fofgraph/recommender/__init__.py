@@ -26,6 +26,7 @@ lazy from fofgraph.recommender.explaining import explanation
 
 # Past this many two-hop paths, filling a NetworkX graph takes longer than loading the compiled kernel.
 NETWORKX_PATHS = 200_000
+_SUMMED_IN_PYTHON = 64  # so few numbers take less time than two calls of NumPy
 _PATHS_A_ROW = 5  # what naming a suggestion costs there
 
 
@@ -56,8 +57,10 @@ class Recommender:
     def warm(self) -> None:
         """Loads the kernels and builds the indexes, so that the first answers are as quick as any.
 
-        A later call costs little, unless another model has been trained.
+        A later call puts the latest edits in place, and costs little unless another model has been trained.
         """
+        with self.live.lock:
+            self.live.follows.layout()
         model = None
         with suppress(FofgraphError):  # most homes have none
             model = self.models.get(None)
@@ -88,8 +91,12 @@ class Recommender:
     def paths(self, user: str) -> int:
         """The user's two-hop paths, which an answer's time grows with. 0 for an unknown id."""
         with self.live.lock:
-            number = self.live.ids.find(user)
-            return 0 if number is None else int(self.live.following.take(self.live.follows.of(number)).sum())
+            if (number := self.live.ids.find(user)) is None:
+                return 0
+            followed, following = self.live.follows.of(number), self.live.following
+            if len(followed) <= _SUMMED_IN_PYTHON:
+                return sum(map(following.data.__getitem__, followed.data))
+            return int(following.take(followed).sum())
 
     def suggest(
         self,

@@ -2,8 +2,10 @@
 
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
@@ -39,6 +41,7 @@ def serve(
         progress.note(
             f"{address} can be reached from other machines, and HTTP hides no token; put TLS in front."
         )
+    _let_threads_finish()
     with TemporaryDirectory(prefix="fofgraph-serve-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # read when a worker imports prometheus_client
         roster, stopped = Roster(Path(folder), workers), threading.Event()
@@ -50,7 +53,7 @@ def serve(
             port,
             interface=Interfaces.RSGI,  # granian's own, which takes a fifth less time an answer than ASGI
             workers=workers,
-            loop=Loops.asyncio,
+            loop=Loops.uvloop,
             http=HTTPModes.http1,
             http1_settings=HTTP1Settings(header_read_timeout=IDLE_SECONDS * 1000),
             websockets=False,
@@ -66,6 +69,13 @@ def serve(
             target_loader=partial(_app, Setup(open_store, progress, tokens, roster, offline)),
             wrap_loader=False,
         )
+
+
+def _let_threads_finish() -> None:
+    """Else each reply wakes the server's thread, which takes the core and its caches from the next answer."""
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):  # a sandbox may forbid it
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _app(setup: Setup) -> App:

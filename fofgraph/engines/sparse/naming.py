@@ -77,21 +77,22 @@ def _start_rows(scratch: Scratch, rows: Rows, named: NDArray[np.int32]) -> int:
 
 
 @inlined
-def spell(named: NDArray[np.int32], size: int, letters: Any, offsets: Any, text: NDArray[np.uint8]) -> int:
-    """Writes the ids of the first `size` rows to `text`, as far as they fit. Returns the room they need.
+def spell(
+    named: NDArray[np.int32], size: int, letters: Any, offsets: Any, text: NDArray[np.uint8]
+) -> tuple[int, bool]:
+    """Writes the ids of the first `size` rows to `text`, as far as they fit.
 
-    A newcomer's id is not among `letters`, and is left empty.
+    Returns the room that they need, and whether one is left empty: a newcomer's is not among `letters`.
     """
-    length = 0
+    length, has_newcomers, accounts = 0, False, len(offsets) - 1
     for row in range(size):
         for column in range(named.shape[1]):
             account = named[row, column]
-            start, end = (
-                (offsets[account], offsets[account + 1]) if 0 <= account < len(offsets) - 1 else (0, 0)
-            )
+            has_newcomers |= account >= accounts
+            start, end = (offsets[account], offsets[account + 1]) if 0 <= account < accounts else (0, 0)
             if length + end - start < len(text):
                 for i in range(end - start):
                     text[at(length + i)] = letters[at(start + i)]
                 text[at(length + end - start)] = _END
             length += end - start + 1
-    return length
+    return length, has_newcomers

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import at, entry_point, frozen, inlined
+from fofgraph.base.compiling import at, entry_point, frozen, inlined, machine_code
 from fofgraph.engines.sparse.hubs import choose_hubs, note_hubs, search_hubs
 from fofgraph.engines.sparse.kernel import clear, copy_out, limits, prefetch_list, score_candidates
 from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Hubs, Rows, Scratch, Screen, Tables, count_up_to
@@ -18,6 +18,7 @@ from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
 from fofgraph.graph.ids import split_ids
 from fofgraph.graph.live import LiveGraph
+from fofgraph.graph.live.links import NOBODY
 from fofgraph.graph.live.overlay import Order
 from fofgraph.graph.ranking import Ranking, Suggestion
 from fofgraph.graph.scores import WEIGHTED_SCORES, Score, mutual_weights
@@ -35,8 +36,7 @@ class _Buffers:
     hubs: Hubs
     aside: NDArray[np.int64]  # the keys and tags of newcomers
     made_for: tuple[object, ...] = ()
-    tables: Any = None
-    screen: Any = None
+    arrays: tuple[Any, ...] = ()  # all that the kernel takes, apart from the question
 
     @classmethod
     def room_for(cls, users: int, score: Score, base: Graph) -> _Buffers:
@@ -50,6 +50,8 @@ class _Buffers:
 class Suggester:
     """Any thread may call it while it holds the graph's lock."""
 
+    _kernel: ClassVar[Any] = None
+
     def __init__(self, graph: LiveGraph) -> None:
         self._graph = graph
         self._ids = frozen(graph.base.ids.text, np.uint8), frozen(graph.base.ids.offsets, np.int64)
@@ -60,20 +62,17 @@ class Suggester:
     ) -> list[Suggestion]:
         """`user` is what the rows call the viewer."""
         buffers, ids = self._take(ranking.score, eligibility), self._graph.ids
-        while (length := self._rank(buffers, viewer, eligibility, ranking, buffers.named)) > len(
-            buffers.text
-        ):
+        size, length, has_newcomers = self._rank(buffers, viewer, eligibility, ranking, buffers.text)
+        if length > len(buffers.text):
             buffers.text = np.empty(2 * length, np.uint8)
-        size = buffers.rows.offsets.item(1)
+            self._rank(buffers, viewer, eligibility, ranking, buffers.text)
         names = split_ids(buffers.text.data[:length])
-        if len(ids) > ids.first:
+        if has_newcomers:
             named = buffers.named[:size].ravel()
             for place in (named >= ids.first).nonzero()[0].tolist():
                 names[place] = ids[named.item(place)]
-        scores, mutuals = (
-            buffers.rows.scores(size, ranking.score).tolist(),
-            buffers.rows.mutuals[:size].tolist(),
-        )
+        mutuals = buffers.rows.mutuals.data[:size].tolist()
+        scores = mutuals if ranking.score == "common" else buffers.rows.scores(size, ranking.score).tolist()
         self._idle[ranking.score].append(buffers)  # not after an interruption, which may have left marks
         make = tuple.__new__  # `Suggestion(...)` would take twice as long
         by_row = zip(*[iter(names)] * NAMES_PER_ROW, strict=False)
@@ -87,8 +86,7 @@ class Suggester:
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """The candidates' numbers and scores, which spares spelling out a long list."""
         buffers = self._take(ranking.score, eligibility)
-        self._rank(buffers, viewer, eligibility, ranking, buffers.named[:0])
-        size = buffers.rows.offsets.item(1)
+        size = self._rank(buffers, viewer, eligibility, ranking, buffers.text[:0])[0]
         ranked = buffers.rows.candidates[:size].copy(), buffers.rows.scores(size, ranking.score).copy()
         self._idle[ranking.score].append(buffers)
         return ranked
@@ -99,24 +97,18 @@ class Suggester:
         viewer: Viewer,
         eligibility: Eligibility,
         ranking: Ranking,
-        named: NDArray[np.int32],
-    ) -> int:
-        graph, followed = self._graph, viewer.followed
+        text: NDArray[np.uint8],
+    ) -> tuple[int, int, bool]:
         if ranking.score in WEIGHTED_SCORES:
+            followed = viewer.followed
             buffers.weights[followed] = mutual_weights(ranking.score, *eligibility.degrees(viewer, followed))
-        # One compiled signature has to serve, and arrays that can be written to would make another.
-        lists = [frozen(each, np.int32) if each.flags.writeable else each for each in viewer[1:]]
-        return _suggest(
-            buffers.tables,
-            buffers.screen,
-            buffers.scratch,
-            buffers.rows,
-            graph.ids.order(),
-            (named, *self._ids, buffers.text, buffers.aside),
-            int(viewer.number),
-            *lists,
-            *limits(ranking, graph.users),
+        if Suggester._kernel is None:
+            example = Viewer(0, NOBODY, NOBODY, NOBODY, NOBODY)
+            Suggester._kernel = machine_code(_suggest, buffers.arrays, text, example, 0, 0)
+        found: tuple[int, int, bool] = Suggester._kernel(
+            buffers.arrays, text, viewer, *limits(ranking, self._graph.users)
         )
+        return found
 
     def _take(self, score: Score, eligibility: Eligibility) -> _Buffers:
         graph = self._graph
@@ -127,32 +119,27 @@ class Suggester:
         if buffers is None or len(buffers.named) < graph.users:
             buffers = _Buffers.room_for(len(graph.following) + 1024, score, graph.base)
         if buffers.made_for != (state := (eligibility, graph.version)):
-            buffers.tables = Tables.of(
-                graph.follows.layout(), eligibility, score, buffers.weights, buffers.hubs
-            )
-            buffers.screen = Screen.of(
+            tables = Tables.of(graph.follows.layout(), eligibility, score, buffers.weights, buffers.hubs)
+            screen = Screen.of(
                 eligibility, eligibility.unsuggestable if eligibility.any_unsuggestable else ()
             )
-            buffers.made_for = state
+            own = buffers.scratch, buffers.rows, buffers.named, buffers.aside
+            buffers.arrays, buffers.made_for = (tables, screen, graph.ids.order(), self._ids, *own), state
         return buffers
 
 
 @entry_point
 def _suggest(
-    tables: Tables,
-    screen: Screen,
-    scratch: Scratch,
-    rows: Rows,
-    order: Order,
-    arrays: Any,
-    user: int,
-    *asked: Any,
-) -> int:
-    """Fills `rows`, and spells their ids if `named` has room. Returns the room that the ids need."""
-    (named, letters, offsets, text, aside), (followed, uncounted, barred, avoided, top, floor) = arrays, asked
+    arrays: Any, text: NDArray[np.uint8], viewer: Viewer, top: int, floor: int
+) -> tuple[int, int, bool]:
+    """Fills the rows, and spells their ids unless `text` is empty.
+
+    Returns how many rows there are, the room that their ids need, and whether a newcomer is among those.
+    """
+    tables, screen, order, (letters, offsets), scratch, rows, named, aside = arrays
+    user, followed, avoided = viewer.number, viewer.followed, viewer.avoided
     for account in followed[:64]:
         prefetch_list(tables, scratch, account)
-    viewer = Viewer(user, followed, uncounted, barred, avoided)
     marked, found, highest, hubs = score_candidates(tables, screen, scratch, viewer, len(followed), floor)
     newcomers = _set_aside(scratch, found, tables.users - len(order.ranks), aside) if len(order.ranks) else 0
     kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
@@ -162,10 +149,11 @@ def _suggest(
         kept = _merge_newcomers(tables, scratch, order, kept, aside, newcomers, top)
     copy_out(scratch, kept, rows, 0)
     rows.offsets[1] = kept
-    if not len(named):
-        return 0
+    if not len(text):
+        return kept, 0, False
     find_mutuals(tables, scratch, rows, named)
-    return spell(named, kept, letters, offsets, text)
+    length, has_newcomers = spell(named, kept, letters, offsets, text)
+    return kept, length, has_newcomers
 
 
 @inlined

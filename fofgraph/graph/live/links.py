@@ -2,14 +2,14 @@
 
 from bisect import bisect_left
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fofgraph.graph.links import Links, Numbers, pack, run_starts, runs
 
-_ONE_BY_ONE = 8  # so few pairs take less time than setting up the arrays for them
+_ONE_BY_ONE = 16  # so few pairs take less time than setting up the arrays for them
 _LOOKS_WHILE_PENDING = 1000  # a command that asks once reads a few rows, and should not rewrite them all
 
 NOBODY = np.empty(0, np.int32)
@@ -56,13 +56,16 @@ class LiveLinks:
         self._targets, self._fixed = base.targets.view(), len(base)
         self._targets.flags.writeable = False
         self._bounds, self._stride, self._width = base.offsets, 1, base.users
+        self._bounds_view = self._bounds.data  # indexing a memoryview is several times quicker
         self._use(np.empty(0, np.int32))
         self._pending: list[NDArray[np.int64]] = []
+        self._flipped, self._noted = set[int](), 0  # the pairs that the first so many of those change
         self._settled, self._settling, self._looks = True, Lock(), 0
 
     def _use(self, room: NDArray[np.int32]) -> None:
         self._room, self._used, self._moved = room, 0, room.view()
         self._moved.flags.writeable = False
+        self._views = self._targets.data, self._moved.data
 
     def __len__(self) -> int:
         self._settle()
@@ -88,25 +91,28 @@ class LiveLinks:
                         np.concatenate((self._row(user), self._pending[0][start:end].astype(np.int32)))
                     )
             self._settle()
-        return self._row(user) if self._fixed or self._used else NOBODY
+        return self._row(user)
+
+    def _span(self, user: int) -> tuple[memoryview, int, int]:
+        if user >= self._width:
+            return self._views[0], 0, 0
+        place, fixed, bounds = user * self._stride, self._fixed, self._bounds_view
+        start, end = bounds[place], bounds[place + 1]
+        return (self._views[0], start, end) if start < fixed else (self._views[1], start - fixed, end - fixed)
 
     def _row(self, user: int) -> NDArray[np.int32]:
-        if user >= self._width:
-            return NOBODY
-        place, fixed = user * self._stride, self._fixed
-        start, end = self._bounds.item(place), self._bounds.item(place + 1)
-        return self._targets[start:end] if start < fixed else self._moved[start - fixed : end - fixed]
+        view, start, end = self._span(user)
+        return NOBODY if start == end else cast("NDArray[np.int32]", view.obj)[start:end]
 
     def has(self, source: int, target: int) -> bool:
-        row = self.of(source).data
-        place = bisect_left(row, target)
-        return place < len(row) and row[place] == target
-
-    def has_all(self, sources: Numbers, targets: Numbers) -> NDArray[np.bool_]:
-        users = np.sort(sources)
-        lengths, held = self.rows(users := users[run_starts(users)])
-        keys, wanted = np.append(pack(users.repeat(lengths), held), -1), pack(sources, targets)
-        return np.asarray(keys[keys[:-1].searchsorted(wanted)] == wanted)
+        """It rewrites no row, so a process that only edits never pays for that."""
+        with self._settling:
+            while self._noted < len(self._pending):
+                self._flipped.symmetric_difference_update(_odd_ones(self._pending[self._noted]).tolist())
+                self._noted += 1
+            targets, start, end = self._span(source)
+            place = bisect_left(targets, target, start, end)
+            return (place < end and targets[place] == target) != (source << 32 | target in self._flipped)
 
     def rows(self, users: Numbers) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """How many links each of these users has, and all their targets."""
@@ -149,9 +155,10 @@ class LiveLinks:
             if self._stride == 1:  # the base's offsets become a start and an end for each user
                 self._bounds, self._stride = self._bounds.repeat(2)[1:-1], 2
             self._bounds, self._width = with_room(self._bounds, 2 * self.users), self.users
+            self._bounds_view = self._bounds.data
             if self._pending:
                 self._rewrite(np.concatenate(self._pending))
-            self._pending, self._settled = [], True
+            self._pending, self._flipped, self._noted, self._settled = [], set(), 0, True
 
     def _rewrite(self, keys: NDArray[np.int64]) -> None:
         if len(keys) <= _ONE_BY_ONE:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +49,13 @@ class LiveIds:
 
     def find_known(self, users: Sequence[str]) -> dict[str, int]:
         """The numbers of those who are users."""
-        found = dict(zip(users, self.base.find_all(Ids.as_given(users)).tolist(), strict=True))
-        found.update((user, self._numbers[user]) for user in found.keys() & self._numbers.keys())
-        return {user: number for user, number in found.items() if number >= 0 and number not in self.gone}
+        numbers = self.base.find_all(Ids.as_given(users))
+        found = dict(zip(users, numbers.tolist(), strict=True))
+        for user in users if self.gone else compress(users, (numbers < 0).tolist()):
+            found[user] = self._numbers.get(user, found[user])
+            if found[user] < 0 or found[user] in self.gone:
+                del found[user]
+        return found
 
     def spellings(self, user: str) -> list[int]:
         numbers = self.base.spellings(user) + self._spellings.get(caseless(user), [])

@@ -1,7 +1,7 @@
 """Works out what batches of events would change in a live graph."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from fofgraph.graph.values import Value
 
 type _Row = tuple[int, bool, int, Any, int]  # as in CHANGE
 
-_LOOKED_UP_TOGETHER = 64  # events
+_LOOKED_UP_TOGETHER = 64  # events; one by one, finding their ids is mostly waiting for memory
 
 
 class Outcome(NamedTuple):
@@ -38,7 +38,9 @@ def plan(
     """
     planner, batches = _Planner(live, by_sync, live.now() if now is None else now), list(batches)
     if len(events := [event for batch in batches for event in batch]) >= _LOOKED_UP_TOGETHER:
-        planner.look_up(events)
+        planner.numbers = live.ids.find_known(
+            list({event.source for event in events} | {event.target or event.source for event in events})
+        )
     outcomes = [planner.run(batch) for batch in batches]
     return planner.finish(), outcomes
 
@@ -69,19 +71,6 @@ class _Planner:
         self.gone: set[int] = set()
         self.rows: list[_Row] = []
 
-    def look_up(self, events: list[Event]) -> None:
-        """Reads in one go what the events would ask one by one, which is mostly waiting for memory."""
-        named = {event.source for event in events} | {event.target or event.source for event in events}
-        numbers = self.numbers = self.live.ids.find_known(list(named))
-        ends = [
-            (numbers.get(e.source, -1), numbers.get(e.target or "", -1)) for e in events if e.kind == "follow"
-        ]
-        pairs = np.fromiter(chain.from_iterable(ends), np.int32).reshape(-1, 2)
-        pairs = pairs[(pairs >= 0).all(axis=1)]
-        sources, targets = (np.r_[pairs, pairs[:, ::-1]] if self.live.undirected else pairs).T
-        keys = zip(repeat("follow"), sources.tolist(), targets.tolist(), strict=False)
-        self.present.update(zip(keys, self.live.follows.has_all(sources, targets).tolist(), strict=True))  # type: ignore[arg-type]
-
     def run(self, batch: Sequence[Event]) -> Outcome:
         self.flips: dict[Key, list[_Row]] = {}
         self.earlier_profiles: dict[int, dict[str, Value | None]] = {}
@@ -90,11 +79,9 @@ class _Planner:
         for event in batch:
             self._event(event)
         self.rows += chain.from_iterable(self.flips.values())
-        changed = {key for key, flips in self.flips.items() if len(flips) % 2}
+        changed: Collection[Any] = [key for key, flips in self.flips.items() if len(flips) % 2]
         if self.live.undirected:
-            changed -= {
-                (kind, other, one) for kind, one, other in changed if kind == "follow" and one < other
-            }
+            changed = {(kind, *(sorted(ends) if kind == "follow" else ends)) for kind, *ends in changed}
         self.changed += len(changed)
         for user, earlier in self.earlier_profiles.items():
             values = [
@@ -113,6 +100,9 @@ class _Planner:
         one = self.numbers.get(source)
         other: Any = self.numbers.get(target or "") if paired else target or one
         if one is None or other is None or self.gone:
+            one = self._find(source)
+            other = self._find(target or "") if paired else target or one
+        if one is None or other is None:
             names = [source, target] if paired and target else [source]
             if not self._make_known(names, adding):
                 return
