@@ -24,7 +24,9 @@ lint: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Hundreds of tests start a process, and each would compile the source where PYTHONDONTWRITEBYTECODE is set.
 test: .venv/.test
+	$(BIN)/python -m compileall -q fofgraph
 	$(PYTEST) $(PYTEST_OPTIONS)
 
 benchmarks: .venv/.benchmarks

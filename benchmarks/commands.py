@@ -1,8 +1,9 @@
-"""Every command and Python function, in both stores, on graphs of five sizes and kinds.
+"""Every command, Python function and route, in both stores, on graphs of five sizes and kinds.
 
 A command is a whole process, with its peak memory; Neo4j's own memory is not in it. A function is called on
 an open store, and its memory is the most that it adds to the process, as Linux counts it. What can be repeated
-runs twice and the quicker run counts, but for whatever takes over a second.
+runs twice and the quicker run counts, but for whatever takes over a second. A route is timed by a client on an
+open connection to one worker, and its memory is the most that it adds to that worker.
 
 Each graph is first measured bare, and then with a generated profile for every user. Learning reads the same
 cache whatever the store, and sees no ids, so it runs on the snapshot with numeric ids.
@@ -11,7 +12,10 @@ cache whatever the store, and sees no ids, so it runs on the snapshot with numer
 import argparse
 import json
 import re
+import time
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlencode
 
 import polars as pl
 
@@ -19,6 +23,7 @@ import fofgraph
 from benchmarks.generator import profiles
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, by_work, synthetic
 from benchmarks.measure import FOFGRAPH, print_table, run_process, timed
+from benchmarks.service_process import running_service
 from benchmarks.textbook import scratch_home
 
 GRAPHS = {
@@ -32,8 +37,15 @@ STORES = ("snapshot", "neo4j")
 FOR_SLOW_JOBS = ("Twitter", "40,000", "400,000")
 
 
-def megabytes(field):
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+def megabytes(field, pid):
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def cost(work, pid="self"):
+    """The seconds of the work, and the most memory that it adds to that process."""
+    Path(f"/proc/{pid}/clear_refs").write_text("5")  # starts the peak afresh
+    before = megabytes("VmRSS", pid)
+    return timed(work)[0], megabytes("VmHWM", pid) - before
 
 
 class Bench:
@@ -46,21 +58,18 @@ class Bench:
         def run():
             return run_process(FOFGRAPH, *name.split(), *arguments, env={"FOFGRAPH_HOME": str(self.home)})[:2]
 
-        self._record(f"`{name}`{note}", run, again)
+        self.record(f"`{name}`{note}", run, again)
 
     def function(self, name, *arguments, then=lambda result: None, note="", again=True, **options):
         def run():
-            Path("/proc/self/clear_refs").write_text("5")  # starts the peak afresh
-            before = megabytes("VmRSS")
-            seconds, _ = timed(lambda: then(getattr(fofgraph, name)(*arguments, **options)))
-            return seconds, megabytes("VmHWM") - before
+            return cost(lambda: then(getattr(fofgraph, name)(*arguments, **options)))
 
-        self._record(f"Python `{name}`{note}", run, again)
+        self.record(f"Python `{name}`{note}", run, again)
 
-    def _record(self, job, run, again):
+    def record(self, job, run, again):
         self.found[job] = min(self.found.get(job, (float("inf"),)), run())
         if again and self.found[job][0] < 1:
-            self._record(job, run, again=False)
+            self.record(job, run, again=False)
 
 
 def asking(bench, store, users):
@@ -86,6 +95,8 @@ def whole_graph(bench, store, path):
     bench.function("export", store, out)
     bench.function("read", path)
     bench.function("load", store, path, note=", unchanged")
+    bench.command("sync", path, note=" of the file, unchanged")
+    bench.function("sync", store, path, note=" of the file, unchanged")
 
 
 def learning(bench, store, users):
@@ -134,7 +145,39 @@ def with_profiles(bench, store, path, users):
     bench.command("suggest --follows", ",".join(users[1:4]))
 
 
-def serving(bench, store, users):
+def routes(bench, store, users):
+    start = time.perf_counter()
+    with running_service(bench.home, "--workers", 1) as service:
+        pid, connection = service.workers()[0].pid, HTTPConnection(service.url.removeprefix("http://"))
+        bench.found["`serve`, until it is warm"] = time.perf_counter() - start, megabytes("VmHWM", pid)
+
+        def route(path, note="", body=None, **query):
+            def ask():
+                headers = {"Authorization": f"Bearer {service.token}"}
+                connection.request(method, f"{path}?{urlencode(query)}", body and json.dumps(body), headers)
+                response = connection.getresponse()
+                text = response.read()
+                assert response.status == 200, text
+
+            method = "POST" if body else "GET"
+            bench.record(f"`{method} {path}`{note}", lambda: cost(ask, pid), again=not body)
+
+        for note, user in ((", typical", users[len(users) // 2]), (", heaviest", users[0])):
+            route("/v1/suggestions", note, user=user)
+            route("/v1/suggestions.html", note, user=user)
+            route("/v1/explanation", note, user=user, candidate=users[1])
+        route("/v1/users", q=users[0][-3:])
+        for path in ("/v1/stats", "/v1/status", "/metrics", "/healthz", "/openapi.json", "/"):
+            route(path)
+        for action in ("add", "remove"):
+            route(
+                "/v1/events",
+                body=[{"action": action, "kind": "block", "source": users[0], "target": users[1]}],
+            )
+        connection.close()
+
+
+def own_server(bench, store, users):
     bench.command("db status")
     bench.function("server_status", store)
     bench.command("db browser", users[0], "--no-open")
@@ -161,8 +204,9 @@ def measure(graph, kind, slow):
                 bench.command("suggest-all --write-back", again=False)
             applying(bench, store, users)
             with_profiles(bench, store, path, users)
+            routes(bench, store, users)
             if kind == "neo4j":
-                serving(bench, store, users)
+                own_server(bench, store, users)
     return bench.found
 
 

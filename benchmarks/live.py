@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -88,6 +89,29 @@ def cold(home: Path, user: str) -> float:
     )
 
 
+def against_release(path: Path, folder: Path):
+    """Whole commands, taking turns with release 0.1.1, each in a home of its own. Medians."""
+    users = by_work(fofgraph.read(path).graph)
+    commands = {
+        "`load`": (5, "load", path),
+        "Cold `suggest`, typical user": (15, "suggest", users[len(users) // 2]),
+        "Cold `suggest`, heaviest user": (15, "suggest", users[0]),
+        "`suggest-all`": (7, "suggest-all", "-o", folder / "all.parquet"),
+    }
+
+    def seconds(home: Path, source: Path, command) -> float:
+        if command[0] == "load":
+            shutil.rmtree(home, ignore_errors=True)
+        env = {"FOFGRAPH_HOME": str(home), "PYTHONPATH": str(source)}
+        return run_process(sys.executable, "-P", "-m", "fofgraph", *command, env=env).seconds
+
+    sides = {folder / "new": Path(fofgraph.__file__).parents[1], folder / "old": released()}
+    for name, (turns, *command) in commands.items():
+        times = [[seconds(*side, command) for side in sides.items()] for _ in range(1 + turns)][1:]
+        new, old = map(median, zip(*times, strict=True))
+        yield name, f"{new:.2f} s", f"0.1.1: {old:.2f} s", f"{new / old:.2f}x as long"
+
+
 def rows(users: int, home: Path):
     large, small = synthetic(users, UNTUNED_SEED), synthetic(users // 10, UNTUNED_SEED)
     old, new, tenth = (
@@ -144,6 +168,7 @@ def rows(users: int, home: Path):
             theirs,
             f"{count / run.seconds / rate:.1f}x the rate",
         )
+    yield from against_release(large, home)
 
 
 if __name__ == "__main__":

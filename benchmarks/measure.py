@@ -1,5 +1,6 @@
 """Timing and printing that the benchmarks share."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOFGRAPH = Path(sys.executable).with_name("fofgraph")
+
+# An installed copy has its bytecode. A clone has none where PYTHONDONTWRITEBYTECODE is set.
+compileall.compile_dir(Path(__file__).parents[1] / "fofgraph", quiet=1)
 
 # A child's peak memory starts at its parent's, so a small process stands between us and the command.
 _LAUNCHER = """

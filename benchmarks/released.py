@@ -1,5 +1,6 @@
 """Release 0.1.1, from the repository's history, to be measured beside the present code."""
 
+import compileall
 import subprocess
 from pathlib import Path
 
@@ -16,4 +17,5 @@ def released() -> Path:
         (draft := folder.with_suffix(".draft")).mkdir(parents=True, exist_ok=True)
         subprocess.run(["tar", "-x", "-C", draft], input=archive, check=True)
         draft.rename(folder)
+    compileall.compile_dir(folder / "fofgraph", quiet=1)
     return folder

@@ -8,27 +8,43 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.graphs import PUBLIC, UNTUNED_SEED, synthetic
-from benchmarks.measure import print_table, timed
+from benchmarks.measure import print_table, run_process, timed
+from benchmarks.released import released
 from benchmarks.spark_baseline import write_textbook_suggestions
 from benchmarks.spark_cluster import standalone_cluster
 from benchmarks.spark_estimate import FOLLOWS_EACH, print_estimate, write_uniform
 from benchmarks.spark_runs import check, fofgraph_job, in_new_jvm, largest_worker
 from fofgraph.readers import read
 
+# Runs in release 0.1.1's tree, with its own benchmark's helpers.
+RELEASED = """
+import sys
+from benchmarks.spark import fofgraph_job, run_jobs
+runs = [(sys.argv[1], f"{sys.argv[2]}/{turn}") for turn in range(3)]
+print(*sorted((cost.seconds, cost.shuffled) for cost in run_jobs("local[2]", {}, True, fofgraph_job, runs))[1])
+"""
+
 
 def textbook(folder):
     path = PUBLIC["Twitter"][0]
-    costs = {
-        name: in_new_jvm(job, [(path, folder / name)], warm=warm)[0]
-        for name, job, warm in (
-            ("self-join, warm", write_textbook_suggestions, True),
-            ("fofgraph, warm", fofgraph_job, True),
-            ("fofgraph, first job of the session", fofgraph_job, False),
+
+    def middle(job, name, turns, warm=True):
+        outs = [folder / f"{name} {turn}" for turn in range(turns)]
+        cost = sorted(in_new_jvm(job, [(path, out) for out in outs], warm=warm))[turns // 2]
+        check(read(path).graph, *outs)
+        return cost.seconds, sum(cost.shuffled)
+
+    def rows():
+        yield "fofgraph, warm", *middle(fofgraph_job, "warm", 3)
+        old = run_process(
+            sys.executable, "-P", "-c", RELEASED, path, folder, env={"PYTHONPATH": str(released())}
         )
-    }
-    check(read(path).graph, *(folder / name for name in costs))
-    rows = ((name, f"{cost.seconds:.1f}", f"{sum(cost.shuffled) / 1e6:,.0f}") for name, cost in costs.items())
-    print_table(("Twitter on local[2]", "seconds", "MB shuffled"), rows)
+        yield "0.1.1, warm", *map(float, old.stdout.split())
+        yield "fofgraph, first job of the session", *middle(fofgraph_job, "first", 1, warm=False)
+        yield "self-join, warm", *middle(write_textbook_suggestions, "join", 1)
+
+    cells = ((name, f"{seconds:.1f}", f"{shuffled / 1e6:,.0f}") for name, seconds, shuffled in rows())
+    print_table(("Twitter on local[2]", "seconds", "MB shuffled"), cells)
 
 
 def memory(folder, users=50_000):

@@ -107,6 +107,8 @@ class Links:
         degrees, linked = np.zeros(users + 1, np.int64), np.flatnonzero(np.diff(self.offsets))
         degrees[number[linked] + 1] = self.offsets[linked + 1] - self.offsets[linked]
         target_number = number if target_number is None else target_number
+        if np.array_equal(target_number, np.arange(len(target_number))):  # as when ids rise with each sign-up
+            return Links(degrees.cumsum(), self.targets)
         return Links(degrees.cumsum(), target_number.astype(np.int32, copy=False)[self.targets])
 
     def with_pairs(

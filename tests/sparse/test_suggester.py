@@ -50,3 +50,17 @@ def test_ids_are_found_with_and_without_the_index(users):
     assert ids.find_all(Ids.as_given(ordered[::-1])).tolist()[::-1] == [
         n // 2 if n % 2 else -1 for n in range(len(ordered))
     ]
+
+
+@pytest.mark.parametrize("score", FORMULA_SCORES)
+def test_the_screen_goes_on_until_enough_pass_and_keeps_newcomers_who_tie(score):
+    strangers = [f"s{number:03}" for number in range(400)]
+    rows = [("follow", "me", "f"), *(("follow", "f", user) for user in strangers)]
+    with fofgraph.open_store() as store:
+        fofgraph.load(store, graph_of(rows + [("hidden", user) for user in strangers[:150]]))
+        # Now `f` is no hub, and the newcomers have the highest numbers and the lowest ids.
+        fofgraph.apply(
+            store, [("add", "follow", "f", "a"), ("add", "follow", "f", "b"), ("add", "hidden", "a")]
+        )
+        found = fofgraph.suggest(store, "me", top=3, score=score, engine="sparse")
+    assert [row.candidate for row in found] == ["b", "s150", "s151"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from xxhash import xxh64_digest
 
 from fofgraph.engines.spark.paths import exactly
 from fofgraph.engines.spark.pieces import Batches, as_arrow
@@ -27,10 +28,14 @@ _SAMPLE_ROWS = 100_000
 class Rules(NamedTuple):
     tidy: Callable[[pa.RecordBatch], Tidy]
     skip_lines: int = 0  # at the top of each file
+    names: Mapping[int, str] = frozendict()  # of the files, by `_hash` of their URIs
 
 
 class Table(NamedTuple):
-    """`rows` has the cells, or the whole line, and then the `file`, and whether the row is `at_top` of it."""
+    """`rows` has the cells, or the whole line, and then a hash of the `file`, and whether the row is `at_top` of it.
+
+    With the file's name in every row, reading would take twice as long.
+    """
 
     rows: DataFrame
     rules: Rules
@@ -64,15 +69,27 @@ def rules_for(layout: Layout) -> Rules:
 def from_files(session: SparkSession, files: list[str], layout: Layout) -> Table:
     rows = (session.read.text if layout.text else session.read.format("parquet").load)([*map(exactly, files)])
     about = rows.metadataColumn("_metadata")
-    origin = about["file_path"], about["file_block_start"] == 0
+    origin = F.xxhash64(about["file_path"]), about["file_block_start"] == 0
+    names = {
+        _hash(spelling): unquote(uri.removeprefix("file://"))
+        for uri in rows.inputFiles()
+        for spelling in (uri, re.sub("^file://", "file:", uri))
+    }
+    rules = rules_for(layout)._replace(names=names)
     if layout.text:  # as bytes, since Spark does not check that they are UTF-8
         rows = rows.select(F.col("value").cast("binary"), *origin).toDF("line", "file", "at_top")
-        return Table(rows, rules_for(layout))
-    return Table(_chosen(rows, layout.columns, *origin), rules_for(layout))
+        return Table(rows, rules)
+    return Table(_chosen(rows, layout.columns, *origin), rules)
+
+
+def _hash(text: str) -> int:
+    """As Spark's `xxhash64` has it."""
+    return int.from_bytes(xxh64_digest(text.encode(), seed=42), signed=True)
 
 
 def from_frame(follows: DataFrame, layout: Layout) -> Table:
-    return Table(_chosen(follows, layout.columns, F.lit("the DataFrame"), F.lit(False)), rules_for(layout))
+    rules = rules_for(layout)._replace(names={0: "the DataFrame"})
+    return Table(_chosen(follows, layout.columns, F.lit(0), F.lit(False)), rules)
 
 
 def _chosen(rows: DataFrame, places: list[int], file: Column, at_top: Column) -> DataFrame:
@@ -96,8 +113,10 @@ def profiles_for(follows: Table, reading: Reading) -> Table:
 
 
 def _profiles(rows: DataFrame, read: Callable[[pa.RecordBatch], pl.DataFrame]) -> Table:
-    rules = Rules(lambda cells: Tidy({"profile": read(cells)}, pl.DataFrame(), Counter()))
-    return Table(_chosen(rows, [*range(len(rows.columns))], F.lit("the profiles"), F.lit(False)), rules)
+    rules = Rules(
+        lambda cells: Tidy({"profile": read(cells)}, pl.DataFrame(), Counter()), 0, {0: "the profiles"}
+    )
+    return Table(_chosen(rows, [*range(len(rows.columns))], F.lit(0), F.lit(False)), rules)
 
 
 def _some_users(follows: Table) -> pl.Series:
@@ -115,18 +134,18 @@ def batches_of(rules: Rules, size: int, batches: Batches) -> Iterator[Batch]:
 
     Spark has no line numbers, but it hands over the first lines of a file together and in order.
     """
-    seen: Counter[str] = Counter()
+    seen: Counter[int] = Counter()
     for file, at_top, cells in _gathered(size, batches):
         above = max(rules.skip_lines - seen[file], 0) * at_top
         if above < len(cells):
-            name = unquote(re.sub("^file:(//)?", "", file))
+            name = rules.names.get(file, "the input")
             yield Batch(rules, name, cells.slice(above), at_top and seen[file] <= rules.skip_lines)
         seen[file] += len(cells) * at_top
 
 
-def _gathered(size: int, batches: Batches) -> Iterator[tuple[str, bool, pa.RecordBatch]]:
+def _gathered(size: int, batches: Batches) -> Iterator[tuple[int, bool, pa.RecordBatch]]:
     held: list[pa.RecordBatch] = []
-    origin, rows = ("", False), 0
+    origin, rows = (0, False), 0
     for run in (run for batch in batches for run in _runs(batch)):
         own = run["file"][0].as_py(), run["at_top"][0].as_py()
         if held and (rows >= size or own != origin):

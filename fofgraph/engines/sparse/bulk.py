@@ -148,7 +148,9 @@ def _rank(
         followed, avoided = _of(everyone.followed, user), _of(everyone.avoided, user)
         viewer = Viewer(user, followed, _of(everyone.uncounted, user), _of(everyone.barred, user), avoided)
         following = everyone.following[at(user)]
-        marked, found, highest, hubs = score_candidates(tables, screen, scratch, viewer, following, floor)
+        marked, found, highest, hubs = score_candidates(
+            tables, screen, scratch, viewer, following, top, floor
+        )
         kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
         marked, kept = search_hubs(tables, screen, scratch, user, avoided, marked, kept, hubs, top, floor)
         clear(scratch, marked)

@@ -1,11 +1,11 @@
-"""The steps of ranking one user: exclude, accumulate, screen, score. No path is ever stored."""
+"""The steps of ranking one user: exclude, accumulate, score, screen. No path is ever stored."""
 
 from typing import Any
 
 import numpy as np
 
 from fofgraph.base.compiling import at, inlined
-from fofgraph.engines.sparse.instructions import LANES, count_bits, prefetch
+from fofgraph.engines.sparse.instructions import LANES, above, count_bits, lowest_bit, prefetch
 from fofgraph.engines.sparse.layout import (
     COUNT,
     COUNT_BITS,
@@ -15,10 +15,12 @@ from fofgraph.engines.sparse.layout import (
     Tables,
     count_key,
     follows_of,
+    is_common,
     mark,
     passes,
     tag,
 )
+from fofgraph.engines.sparse.selecting import find_bar
 from fofgraph.graph.eligibility import Viewer
 from fofgraph.graph.ranking import Ranking
 
@@ -30,18 +32,21 @@ def limits(ranking: Ranking, users: int) -> tuple[int, int]:
 
 @inlined
 def score_candidates(
-    tables: Tables, screen: Screen, scratch: Scratch, viewer: Viewer, following: int, floor: int
+    tables: Tables, screen: Screen, scratch: Scratch, viewer: Viewer, following: int, top: int, floor: int
 ) -> tuple[int, int, int, int]:
     """Leaves a key and a tag for each account that is reached, and the excluded accounts marked.
+
+    An account that cannot be among the `top` may have the key 0.
 
     Returns how many are marked, how many were reached, the highest key, and the bits of the hubs that count.
     """
     excluded, mutuals, hubs = _exclude(tables, scratch, viewer)
     found = _accumulate(tables, scratch, excluded, mutuals) - excluded
     _collect(tables, scratch, following, excluded, found)
+    highest = _score(tables, scratch, excluded, found, hubs, floor)
     if len(screen.unsuggestable) or len(screen.same) or len(viewer.avoided):
-        _screen(screen, scratch, viewer, excluded, found)
-    return excluded, found, _score(tables, scratch, excluded, found, hubs, floor), hubs
+        _screen(tables, screen, scratch, viewer, found, top, highest)
+    return excluded, found, highest, hubs
 
 
 @inlined
@@ -97,15 +102,6 @@ def _accumulate(tables: Tables, scratch: Scratch, marked: int, mutuals: int) -> 
 
 
 @inlined
-def _screen(screen: Screen, scratch: Scratch, viewer: Viewer, first: int, found: int) -> None:
-    for i in range(found):
-        # For those who are ruled out already it reads the first profile again, which is in the cache.
-        candidate = scratch.marked[at(first + (i & ~(scratch.tags[at(i)] >> 63)))]
-        failed = not passes(screen, viewer.number, viewer.avoided, candidate)
-        scratch.tags[at(i)] |= np.int64(failed) << 63  # UNSUGGESTABLE
-
-
-@inlined
 def _collect(tables: Tables, scratch: Scratch, following: int, first: int, found: int) -> None:
     """Moves the candidates' cells to `tags`, side by side, and any score but the count to `keys`."""
     for i in range(found):
@@ -127,8 +123,7 @@ def _score(tables: Tables, scratch: Scratch, first: int, found: int, hubs: int, 
 
     It has no branch and runs over whole vectors, so that LLVM does many candidates at once.
     """
-    common = len(tables.weights) + len(tables.followers) == 0
-    highest = 0
+    common, highest = is_common(tables), 0
     for i in range((found + LANES - 1) & -LANES):
         cell, candidate = scratch.tags[at(i)], scratch.marked[at(first + i)]
         count = (cell & COUNT) + count_bits(cell & hubs)
@@ -137,6 +132,29 @@ def _score(tables: Tables, scratch: Scratch, first: int, found: int, hubs: int, 
         scratch.keys[at(i)], scratch.tags[at(i)] = key, tag(candidate, count)
         highest = max(highest, key)
     return highest
+
+
+@inlined
+def _screen(
+    tables: Tables, screen: Screen, scratch: Scratch, viewer: Viewer, found: int, top: int, highest: int
+) -> None:
+    """Checks the best, and lower ones only until `top` have passed. All others get the key 0."""
+    keys, wanted, unchecked, passed = scratch.keys, 2 * top, highest, 0
+    while passed < top and unchecked:
+        bar = min(find_bar(keys, found, wanted, highest), unchecked)
+        if is_common(tables) and tables.stride > 1:  # a newcomer's number breaks no tie, so all who tie stay
+            bar -= bar % tables.users
+        for start in range(0, found, LANES):
+            within = above(keys, start, bar) & ~above(keys, start, unchecked)
+            while within:
+                i = at(start + lowest_bit(within))
+                passing = passes(screen, viewer.number, viewer.avoided, scratch.tags[i] >> COUNT_BITS)
+                keys[i] &= -int(passing)
+                passed += passing
+                within &= within - 1
+        wanted, unchecked = 4 * wanted, bar
+    for i in range((found + LANES - 1) & -LANES):
+        keys[at(i)] &= -int(keys[at(i)] > unchecked)
 
 
 @inlined

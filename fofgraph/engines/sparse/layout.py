@@ -36,7 +36,7 @@ class Tables(NamedTuple):
     """What every thread reads. The first four are the follows' `Layout`."""
 
     bounds: NDArray[np.int64]
-    stride: int
+    stride: int  # 1 until the graph is edited
     followed: NDArray[np.uint32]
     moved: NDArray[np.uint32]
     users: int
@@ -136,6 +136,11 @@ def follows_of(tables: Tables, account: Any) -> tuple[NDArray[np.uint32], int, i
     if start < fixed:
         return tables.followed, start, end
     return tables.moved, start - fixed, end - fixed
+
+
+@inlined
+def is_common(tables: Tables) -> bool:
+    return len(tables.weights) + len(tables.followers) == 0
 
 
 @inlined

@@ -17,7 +17,7 @@ def shortlist(scratch: Scratch, size: int, top: int, highest: int) -> Any:
     Keys must be 0 from `size` to the next multiple of LANES.
     """
     keys, tags = scratch.keys, scratch.tags
-    bar = _find_bar(keys, size, top, highest)
+    bar = find_bar(keys, size, top, highest)
     kept = 0
     for start in range(0, size, LANES):
         passing = above(keys, start, bar)
@@ -30,7 +30,7 @@ def shortlist(scratch: Scratch, size: int, top: int, highest: int) -> Any:
 
 
 @inlined
-def _find_bar(keys: Any, size: int, top: int, high: int) -> int:
+def find_bar(keys: Any, size: int, top: int, high: int) -> int:
     """By bisection, a value that at least `top` keys are above, and few more unless they tie. Or 0."""
     low, passing = 0, size
     while passing > top + top // 4 + 8 and high - low > 1:

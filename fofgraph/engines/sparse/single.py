@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 from fofgraph.base.compiling import at, entry_point, frozen, inlined, machine_code
 from fofgraph.engines.sparse.hubs import choose_hubs, note_hubs, search_hubs
 from fofgraph.engines.sparse.kernel import clear, copy_out, limits, prefetch_list, score_candidates
-from fofgraph.engines.sparse.layout import COUNT, COUNT_BITS, Hubs, Rows, Scratch, Screen, Tables, count_up_to
+from fofgraph.engines.sparse.layout import (
+    COUNT,
+    COUNT_BITS,
+    Hubs,
+    Rows,
+    Scratch,
+    Screen,
+    Tables,
+    count_up_to,
+    is_common,
+)
 from fofgraph.engines.sparse.naming import NAMES_PER_ROW, find_mutuals, spell
 from fofgraph.engines.sparse.selecting import shortlist, sort_best
 from fofgraph.graph.eligibility import Eligibility, Viewer
@@ -140,7 +150,9 @@ def _suggest(
     user, followed, avoided = viewer.number, viewer.followed, viewer.avoided
     for account in followed[:64]:
         prefetch_list(tables, scratch, account)
-    marked, found, highest, hubs = score_candidates(tables, screen, scratch, viewer, len(followed), floor)
+    marked, found, highest, hubs = score_candidates(
+        tables, screen, scratch, viewer, len(followed), top, floor
+    )
     newcomers = _set_aside(scratch, found, tables.users - len(order.ranks), aside) if len(order.ranks) else 0
     kept = sort_best(scratch, shortlist(scratch, found, top, highest), top)
     marked, kept = search_hubs(tables, screen, scratch, user, avoided, marked, kept, hubs, top, floor)
@@ -183,13 +195,12 @@ def _merge_newcomers(
     keys, tags = scratch.keys, scratch.tags
     for i in range(newcomers):
         keys[at(kept + i)], tags[at(kept + i)] = aside[i, 0], aside[i, 1]
-    for i in range(
-        kept + newcomers
-    ):  # a tag becomes the position and the number; the count waits in the cell
+    # A tag becomes the position and the number; the count waits in the cell.
+    for i in range(kept + newcomers):
         candidate = tags[at(i)] >> COUNT_BITS
         scratch.cells[at(candidate)] += tags[at(i)] & COUNT
         scratch.marked[at(i)] = candidate
-        if len(tables.weights) + len(tables.followers) == 0:  # or the key would break ties by number
+        if is_common(tables):  # or the key would break ties by number
             keys[at(i)] = tags[at(i)] & COUNT
         if candidate < first:
             position = candidate + count_up_to(order.places, candidate)

@@ -47,15 +47,19 @@ def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
     return np.flatnonzero(seen)
 
 
-def _looked_up(column: pl.Series, numbers: NDArray[np.int32]) -> NDArray[np.int32]:
-    return pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy()
+def _looked_up(columns: list[pl.Series], numbers: NDArray[np.int32]) -> list[NDArray[np.int32]]:
+    def found(column: pl.Series) -> NDArray[np.int32]:
+        return pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy()
+
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(found, columns))
 
 
 def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
     """Small whole numbers index an array, which saves hashing and sorting them."""
     used, numbers = _used(columns, size), np.zeros(size, np.int32)
     numbers[used] = np.arange(len(used))
-    return pl.Series(used).cast(pl.String), [_looked_up(column, numbers) for column in columns]
+    return pl.Series(used).cast(pl.String), _looked_up(columns, numbers)
 
 
 def _number_sparse(columns: list[pl.Series]) -> _Numbered:
@@ -93,7 +97,7 @@ def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _N
     ordered = names.gather(ranks)
     first = ordered.ne_missing(ordered.shift())
     numbers[used[ranks.to_numpy()]] = first.cum_sum().to_numpy() - 1
-    return ordered.filter(first), [_looked_up(column, numbers) for column in codes]
+    return ordered.filter(first), _looked_up(codes, numbers)
 
 
 def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
@@ -113,6 +117,21 @@ def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
     return _number_names([text.cast(enum).to_physical() for text in texts], Coding(distinct, True), fold_case)
 
 
+def _order(keys: NDArray[np.int64], targets: Numbers, users: int) -> NDArray[np.int64]:
+    """Sorting integers is several times quicker than `argsort`, so a pair carries its place if there is room."""
+    spare = len(keys).bit_length()
+    if users**2 << spare >= 2**63:
+        return keys.argsort()
+    places = keys >> 32
+    places *= users
+    places += targets
+    places <<= spare
+    places |= np.arange(len(keys), dtype=np.uint32)
+    places.sort()
+    places &= 2**spare - 1
+    return places
+
+
 def link_follows(
     sources: Numbers, targets: Numbers, times: NDArray[np.int64] | None, users: int, undirected: bool
 ) -> tuple[Links, NDArray[np.int64] | None]:
@@ -120,12 +139,14 @@ def link_follows(
     other = sources != targets
     if not other.all():
         sources, targets, times = sources[other], targets[other], None if times is None else times[other]
-    keys = pack(np.r_[sources, targets], np.r_[targets, sources]) if undirected else pack(sources, targets)
+    if undirected:
+        sources, targets = np.r_[sources, targets], np.r_[targets, sources]
+    keys = pack(sources, targets)
     if times is None or not len(keys):
         keys.sort()
         first = run_starts(keys)
         return Links.from_keys(keys if first.all() else keys[first], users), None
-    order = np.argsort(keys)
+    order = _order(keys, targets, users)
     keys, times = keys[order], (np.tile(times, 2) if undirected else times)[order]
     if (first := run_starts(keys)).all():
         return Links.from_keys(keys, users), times
@@ -169,15 +190,17 @@ def build_graph(
     sources, targets = numbers("follow", "source"), numbers("follow", "target")
     timed = "follow" in tables and "time" in tables["follow"]
     times = tables["follow"]["time"].fill_null(NO_TIME).to_numpy() if timed else None
-    links["follow"], times = link_follows(sources, targets, times, users, undirected)
-
-    ids = Ids.from_series(ordered)
+    with ThreadPoolExecutor(1) as pool:
+        linking = pool.submit(link_follows, sources, targets, times, users, undirected)
+        profiles = build_profiles(tables, numbers("profile", "source"), numbers("avoid", "source"), users)
+        ids = Ids.from_series(ordered)
+        links["follow"], times = linking.result()
     graph = Graph.of(
         ids,
         links,
         flags,
         times=times,
-        profiles=build_profiles(tables, numbers("profile", "source"), numbers("avoid", "source"), users),
+        profiles=profiles,
         undirected=undirected,
         fold_case=fold_case,
         erased=in_any_case(set(erased)) if fold_case else frozenset(erased),

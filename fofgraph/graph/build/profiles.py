@@ -32,16 +32,13 @@ def build_profiles(
         fields = [
             field.cast(pl.String) if field.name in (NAME, GROUP) else field for field in given.struct.unnest()
         ]
+        judged = [(field, _is_plain(field)) for field in fields]
         loose = [
             (int(described[row]), field.name, field[row])
-            for field in fields
-            for row in (~_is_plain(field) & field.is_not_null()).arg_true()
+            for field, plain in judged
+            for row in (~plain & field.is_not_null()).arg_true()
         ]
-        fields = [
-            field.clone().scatter((~_is_plain(field)).arg_true(), None)
-            for field in fields
-            if _is_plain(field).any()
-        ]
+        fields = [field.clone().scatter((~plain).arg_true(), None) for field, plain in judged if plain.any()]
     for column in {column for _, column, _ in loose} | {field.name for field in fields}:
         checked_column(column)
     values = [

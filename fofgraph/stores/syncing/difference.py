@@ -152,15 +152,14 @@ def _compared(
     """The places of the links that only `old` has, that only `new` has, and that `new` gives another time."""
     if not len(old):
         return np.arange(0), np.arange(len(new)), np.arange(0)
-    # Most rows are as they were. Those of equal length line up, and one comparison clears them all.
+    # Most rows are as they were. A run of rows of equal lengths lines up, and one comparison clears it.
     old_degrees, new_degrees = old.out_degrees(), new.out_degrees()
-    even = old_degrees == new_degrees
-    in_old, in_new = even.repeat(old_degrees), even.repeat(new_degrees)
-    differs = old.targets[in_old] != new.targets[in_new]
-    if times:
-        differs |= times[0][in_old] != times[1][in_new]
-    changed = ~even
-    changed[(new_degrees * even).cumsum().searchsorted(np.flatnonzero(differs), side="right")] = True
+    changed, differs = old_degrees != new_degrees, np.zeros(len(new), np.bool_)
+    edges = np.flatnonzero(np.diff(np.r_[True, changed, True])).reshape(-1, 2)
+    for (a, b), (c, d) in zip(old.offsets[edges].tolist(), new.offsets[edges].tolist(), strict=True):
+        for before, after in [(old.targets, new.targets), *([times] if times else [])]:
+            differs[c:d] |= before[a:b] != after[c:d]
+    changed[_ends(new, np.flatnonzero(differs))[0]] = True
 
     users = np.flatnonzero(changed)
     old_places, new_places = (
