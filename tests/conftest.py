@@ -31,8 +31,8 @@ NEO4J_RELEASES = ["5.26", "2026.08"]
 for name in [name for name in os.environ if name.startswith("NEO4J_")]:
     del os.environ[name]
 
-# A test's server lives for seconds, so Java's optimising compiler would cost more than it gives.
-os.environ["FOFGRAPH_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+# A test's Neo4j or Spark lives for seconds, so Java's optimising compiler would cost more than it gives.
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 # `make quick` leaves out every test that uses one of these.
 SLOW_FIXTURES = {"neo4j_servers", "spark", "chromium", "postgres"}

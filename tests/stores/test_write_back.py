@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fofgraph
+from fofgraph.stores.neo4j.reading import read_relationships
 from fofgraph.stores.neo4j.schema import query_text
+from fofgraph.stores.neo4j.writing import write_back
 from tests.equivalence.contract import edits
 from tests.support.cli import SAMPLE
 from tests.support.graphs import graph_of, graph_rows, rows_in
@@ -63,6 +65,37 @@ def test_a_second_run_touches_only_the_rows_that_changed(written, cypher, cli):
     ]
 
 
+def test_a_later_run_reads_only_users_whose_rows_changed_or_were_deleted(
+    written, cypher, cli, monkeypatch, home
+):
+    def run():
+        looked_at.clear()
+        rows = cli.json("suggest-all", "--write-back")
+        assert cypher(STORED) == [list(row.values()) for row in rows]
+        return {row[0] for row in cypher("MATCH (u) WHERE id(u) IN $nodes RETURN u.id", nodes=looked_at)}
+
+    def reading(read, name, nodes, values):
+        looked_at.extend(nodes.tolist())
+        return read_relationships(read, name, nodes, values)
+
+    looked_at, everyone = [], {row[0] for row in cypher("MATCH (u:User) RETURN u.id")}
+    monkeypatch.setattr(write_back, "read_relationships", reading)
+    assert run() == set()
+    cli("add", "dismiss", "ana", "fay")
+    assert run() == {"ana"}
+    for action in ("add", "remove"):  # which leaves the list as it was, and a row deleted
+        cli(action, "dismiss", "ana", "zoe")
+    assert run() == {"ana"}
+    cypher("MATCH (:User {id: 'ben'})-[s:SHOULD_FOLLOW]->() SET s.mutuals = 99")
+    assert run() == everyone
+    with fofgraph.open_store(home / "another") as other:
+        fofgraph.suggest_all(other, score="jaccard").write_back()
+    assert run() == everyone
+    cli("remove", "user", "zoe")
+    cli("add", "follow", "new", "ana")
+    assert "new" in run()
+
+
 def test_avoiding_a_group_deletes_its_rows(written, cypher):
     with fofgraph.open_store() as store:
         for user, other in (("zoe", "x"), ("fay", "y")):
@@ -92,3 +125,6 @@ def test_no_untrue_row_outlives_an_edit(on_neo4j, cypher, rows, undirected, data
                 for row in fofgraph.suggest_all(store, top=None)
             }
             assert {(row[0], row[2], row[4]) for row in cypher(STORED)} <= true
+        everyone = fofgraph.suggest_all(store, top=None)
+        everyone.write_back()
+        assert sorted(cypher(STORED)) == sorted(list(row.values()) for row in everyone)

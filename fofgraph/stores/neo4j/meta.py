@@ -33,6 +33,7 @@ class Meta:
 
     written_back: bool = False
     written_back_score: str = ""
+    written_back_ledger: str = ""  # see writing/write_back.py
 
     writes: int = 0  # every transaction of fofgraph's counts itself here
     sequence: int = 0  # the number of the last record of edits

@@ -121,6 +121,15 @@ def read_relationships(
     ]
 
 
+def count_relationships(run: Run, name: str, nodes: Nodes) -> NDArray[np.int64]:
+    """How many start at each of `nodes`."""
+    query = f"{EACH_NODE} RETURN collect(i), collect(COUNT {{ (a)-[:{quoted(name)}]->() }})"
+    counts = np.zeros(len(nodes), np.int64)
+    for start, (places, found) in _in_parts(run, query, nodes, lambda start, record: (start, record)):
+        counts[start:][places] = found
+    return counts
+
+
 def _read_profiles(run: Run, nodes: Nodes, columns: list[str], avoiding: bool) -> Profiles:
     def column_of(expression: str, **parameters: Any) -> Iterator[tuple[int, Any]]:
         query = (

@@ -36,6 +36,7 @@ class Cache:
     def __init__(self, folder: Path, server: str | None, database: str | None, schema: Schema) -> None:
         self._folder = folder
         self._path = cache_path(folder, server, database, schema) if server else None
+        self.ledger = self._path and self._path.with_suffix(".written")  # of the last write-back
         self._format_1 = format_1_path(folder, server, database, schema) if server else None
         self._graph: LoggedGraph | MemoryGraph = LoggedGraph(self._path) if self._path else MemoryGraph()
 

@@ -17,7 +17,7 @@ from fofgraph.stores.neo4j.connection import Connection, Run
 from fofgraph.stores.neo4j.meta import FORMAT_VERSION, Meta, new_token
 from fofgraph.stores.neo4j.profiles import with_columns
 from fofgraph.stores.neo4j.schema import LEAVING
-from fofgraph.stores.neo4j.writing import erasing, write_back
+from fofgraph.stores.neo4j.writing import erasing, outdated
 from fofgraph.stores.neo4j.writing.difference import Contents, Difference
 from fofgraph.stores.neo4j.writing.excerpt import read_excerpt
 from fofgraph.stores.neo4j.writing.locking import TAKE_TURN
@@ -113,13 +113,13 @@ def _write(
     known = meta.profile_columns
     meta = with_columns(run, meta, difference.columns)
     if meta.written_back_score:
-        write_back.delete_rows_along(writer, difference, difference.old)
+        outdated.delete_rows_along(writer, difference, difference.old)
     exact = difference.write(writer, meta) and set(meta.shared_columns) <= set(known)
     meta = replace(meta, latest=int(delta.of("follow")["time"].max(initial=meta.latest)))
     if not meta.written_back_score:
         return meta, [], leftovers, exact
     # The learned score looks further than two follows, so any row may rest on an account that goes silent.
     if meta.written_back_score == "learned" and (gone.any() or len(delta.of("private"))):
-        return replace(meta, written_back=False), [write_back.DELETE_ALL], leftovers, exact
-    write_back.delete_rows_along(writer, difference, difference.new)
-    return meta, write_back.chores(difference, meta), leftovers, exact
+        return replace(meta, written_back=False), [outdated.DELETE_ALL], leftovers, exact
+    outdated.delete_rows_along(writer, difference, difference.new)
+    return meta, outdated.chores(difference, meta), leftovers, exact

@@ -15,7 +15,7 @@ from fofgraph.stores.neo4j.database import Database
 from fofgraph.stores.neo4j.meta import FORMAT_VERSION, NO_META, Meta, write_meta
 from fofgraph.stores.neo4j.profiles import with_columns
 from fofgraph.stores.neo4j.schema import LABELS, RELATIONSHIPS
-from fofgraph.stores.neo4j.writing import erasing, write_back
+from fofgraph.stores.neo4j.writing import erasing, outdated
 from fofgraph.stores.neo4j.writing.difference import Contents, Difference, in_exclusions
 from fofgraph.stores.neo4j.writing.locking import Job
 from fofgraph.stores.neo4j.writing.writer import Chore, Writer
@@ -68,7 +68,7 @@ class Load:
         meta = with_columns(read, replace(before, format=FORMAT_VERSION), difference.columns)
         write_meta(job.run, meta := meta.loading(fingerprint(self._graph)))
         if stamp.meta or stored.graph.users:
-            writer.finish([write_back.DELETE_ALL, *erasing.chores(NO_META)])
+            writer.finish([outdated.DELETE_ALL, *erasing.chores(NO_META)])
         whole = difference.write(writer, meta) and set(meta.shared_columns) <= set(before.profile_columns)
 
         meta, loaded, after = meta.loaded(target), target, database.steady_look()
