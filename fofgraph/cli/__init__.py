@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 lazy from threading import Timer
 
 lazy from fofgraph.cli.app import run
@@ -20,6 +21,15 @@ def _signal_again(lost: sys.UnraisableHookArgs) -> None:
         sys.__unraisablehook__(lost)
 
 
+def _leave(statuses: list[object]) -> None:
+    """Ends the process without taking every module apart, which costs up to a tenth of a short command."""
+    with suppress(OSError, ValueError, AttributeError):  # the usual way out says what is wrong with a stream
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if statuses and isinstance(statuses[0], int):
+            os._exit(statuses[0])
+
+
 def main() -> None:
     move_password_to_environment()
     # An exception, unlike the default, lets drafts be deleted and child processes be ended.
@@ -27,7 +37,12 @@ def main() -> None:
     sys.unraisablehook = _signal_again
     # Importing Numba or NetworkX makes many objects and no garbage; searching it costs a third of a short run.
     gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
+    statuses: list[object] = []
+    atexit.register(_leave, statuses)  # first, so that it runs last
     # Nothing here multiplies dense matrices, and NumPy's threads for that spin for a while once it is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    run(sys.argv[1:])
+    try:
+        run(sys.argv[1:])
+    except SystemExit as end:
+        statuses.append(end.code)
+        raise

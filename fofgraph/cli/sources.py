@@ -9,7 +9,6 @@ from typing import Annotated
 from typer import Option
 
 from fofgraph import readers
-from fofgraph.api.loading import check_outside
 from fofgraph.api.sources import read
 from fofgraph.base.progress import Progress
 from fofgraph.cli.options import EnvFile, FromFiles, text_option
@@ -20,6 +19,7 @@ from fofgraph.stores.home import Home
 from fofgraph.stores.neo4j.schema import Schema
 from fofgraph.stores.opening import open_store
 from fofgraph.stores.store import Store
+lazy from fofgraph.api.loading import check_outside
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from fofgraph.api import pages
 from fofgraph.api import suggesting as api
 from fofgraph.api.results import Suggestions
 from fofgraph.cli.options import Html, Out, RankingOptions, text_option
@@ -15,6 +14,7 @@ from fofgraph.graph.ranking import Suggestion
 from fofgraph.graph.values import NAME
 from fofgraph.output.destination import DATA_FORMATS, choose_format
 from fofgraph.recommender.request import Request
+lazy from fofgraph.api.pages import suggest_page
 
 
 def suggest(
@@ -42,7 +42,7 @@ def suggest(
     with source.open(progress, out, html) as graph:
         suggestions = api.answer(graph, user, request, followed, progress)
         if html:
-            write_page(pages.suggest_page(graph, suggestions), html)
+            write_page(suggest_page(graph, suggestions), html)
     if reason := suggestions.answer.reason(request):
         say(reason)
     if chosen == "table":

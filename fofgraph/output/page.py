@@ -24,14 +24,21 @@ def _score_text(score: float) -> str:
 
 def _wrappable(text: str) -> str:
     """HTML for inside an element, in which a line may end anywhere but inside a number."""
+    if _NUMBER.fullmatch(text):  # as most ids are, and four times as quick
+        return f'<span class="digits">{text}</span>'
     return _NUMBER.sub(r'<span class="digits">\g<0></span>', escape(printable(text), quote=False))
 
 
-def _account(account: str, names: Names) -> Markup:
-    """The name and the id. A page may have tens of thousands, for which a macro is too slow."""
+def _account(account: str, names: Names) -> str:
+    """HTML for the name and the id."""
     name = names.get(account, account)
     beside = f' <bdi class="id">{_wrappable(account)}</bdi>' if name != account else ""
-    return Markup(f"<bdi>{_wrappable(name)}</bdi>{beside}")
+    return f"<bdi>{_wrappable(name)}</bdi>{beside}"
+
+
+def _chips(accounts: Iterable[str], names: Names) -> Markup:
+    """A page may have tens of thousands, for which a loop in the template is too slow."""
+    return Markup("".join(f'<span class="chip">{_account(account, names)}</span> ' for account in accounts))
 
 
 def _sentence(text: str, accounts: Iterable[str], names: Names) -> Markup:
@@ -57,7 +64,8 @@ TEMPLATES.filters |= {
     "counted": counted,
     "score": _score_text,
     "wrappable": lambda text: Markup(_wrappable(text)),
-    "account": _account,
+    "account": lambda account, names: Markup(_account(account, names)),
+    "chips": _chips,
     "sentence": _sentence,
 }
 

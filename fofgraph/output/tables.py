@@ -118,7 +118,11 @@ def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     first = next(groups)
     # Ids are too many for a dictionary to pay: building one would take most of the time.
     numbers = [field.name for field in first.schema if field.type != pa.large_string()]
-    with pq.ParquetWriter(file, first.schema, compression="zstd", use_dictionary=numbers) as writer:
+    # The rows are in the order of no other column of text, so its least and greatest would help no reader.
+    options = {"use_dictionary": numbers, "write_statistics": [*first.schema.names[:1], *numbers]}
+    with pq.ParquetWriter(
+        file, first.schema, compression="zstd", write_batch_size=2**14, **options
+    ) as writer:
         for group in chain([first], groups):
             writer.write_table(group)
 

@@ -3,16 +3,19 @@
 import os
 import random
 import signal
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from http.client import HTTPException
 from itertools import count
 
+import numpy as np
 import psutil
 import pytest
 
 import fofgraph
 from benchmarks.service_process import running_service
+from fofgraph.service.limits import MAX_WAITING
 from tests.service.client import Client, answers_meanwhile, client_of_each_worker, eventually
 from tests.support.cli import SAMPLE
 
@@ -112,6 +115,19 @@ def test_a_new_graph_or_model_is_picked_up_whole_with_no_failed_request(service,
         with client_of_each_worker(service) as clients:
             assert [client.rows(user="ana", score="learned") for client in clients] == [learned, learned]
     assert answers == [old, new]
+
+
+def test_a_flood_of_heavy_requests_is_refused_and_light_ones_are_answered(home):
+    with fofgraph.open_store(home) as store:
+        fofgraph.load(store, np.random.default_rng(0).integers(50_000, size=(500_000, 2)))
+    with running_service(home, "--workers", 1) as service, ExitStack() as stack:
+        light, *flood = (stack.enter_context(Client(service)) for _ in range(3 * MAX_WAITING))
+        for client in flood:
+            client.connection.request("GET", "/v1/stats", None, client.headers)
+        assert light.candidates("1")
+        statuses = Counter(client.response().status for client in flood)
+    assert statuses.keys() == {200, 429}
+    assert statuses[200] >= MAX_WAITING
 
 
 def test_it_does_not_start_without_a_graph_or_with_unsafe_tokens(cli, home, monkeypatch):

@@ -155,6 +155,16 @@ def test_a_slow_client_holds_up_nobody(service):
             assert client.response().json() == {"changed": 0}
 
 
+def test_a_body_that_breaks_off_changes_nothing(service, client):
+    body = '[{"action": "add", "kind": "follow", "source": "cut", "target": "ana"}]'
+    with Client(service) as cut:
+        cut.connection.request(
+            "POST", "/v1/events", body, cut.headers | {"Content-Length": str(len(body) + 1)}
+        )
+    eventually(lambda: 'route="/v1/events",status="408"' in client.get("/metrics").text, 30)
+    assert client.get("/v1/suggestions", user="cut").status == 404
+
+
 def test_every_route_with_data_needs_the_token_in_its_header(service, client):
     paths = client.get("/openapi.json").json()["paths"]
     wrong = [{}, {"Cookie": f"token={service.token}", "Host": "rebound.example"}] + [

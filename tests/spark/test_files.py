@@ -117,7 +117,7 @@ def test_every_user_of_twitter_gets_the_local_rows(tmp_path):
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        ("source,target\nme,a\na,\n", r"'a,' of /.*/f\.csv: an id is missing.*skip_bad_rows"),
+        ("source,target\nme,a\na,\n", r"'a,' of /.*/é 100%/.*f\.csv: an id is missing.*skip_bad_rows"),
         ("source,target\n12,3\n3,9.06E+17\n", r"9\.06E\+17.*spreadsheet"),
         ("me jyo\nJyo kai\n", "'Jyo' and 'jyo' differ only by case; give case="),
         ("source,target\n1,12\n12.0,3\n", "'12.0' looks like a number"),
@@ -142,6 +142,7 @@ def test_every_user_of_twitter_gets_the_local_rows(tmp_path):
     ],
 )
 def test_what_stops_the_local_reader_stops_spark(text, says, tmp_path):
+    (tmp_path := tmp_path / "é 100%").mkdir()  # Spark spells such a path otherwise
     path = save(tmp_path, {"f.csv": text}) / "f.csv"
     with pytest.raises(InputError) as local:
         read(path)
