@@ -62,7 +62,8 @@ class Links:
         """From pairs in any order; repeats count once."""
         keys = pack(sources, targets)
         keys.sort()
-        return cls.from_keys(keys[run_starts(keys)], users)
+        first = run_starts(keys)
+        return cls.from_keys(keys if first.all() else keys[first], users)
 
     def __len__(self) -> int:
         return len(self.targets)

@@ -24,6 +24,9 @@ from fofgraph.engines.sparse.selecting import find_bar
 from fofgraph.graph.eligibility import Viewer
 from fofgraph.graph.ranking import Ranking
 
+_CELLS_IN_CACHE = 2**17  # with more, those of the next list are fetched while this one is walked
+_CELLS_AHEAD = 256
+
 
 def limits(ranking: Ranking, users: int) -> tuple[int, int]:
     """The kernel's `top` and `floor`, as plain ints: any other type would be compiled anew."""
@@ -90,6 +93,10 @@ def _exclude(tables: Tables, scratch: Scratch, viewer: Viewer) -> tuple[int, int
 def _accumulate(tables: Tables, scratch: Scratch, marked: int, mutuals: int) -> int:
     """Walks every path, which is where the time goes. Returns the number now marked."""
     for m in range(mutuals):
+        if tables.users > _CELLS_IN_CACHE and m + 1 < mutuals:
+            followed, start, end = follows_of(tables, scratch.mutuals[at(m + 1)])
+            for i in range(start, min(end, start + _CELLS_AHEAD)):
+                prefetch(scratch.cells, followed[at(i)])
         mutual = scratch.mutuals[at(m)]
         weight = tables.weights[mutual] if len(tables.weights) else 0
         followed, start, end = follows_of(tables, mutual)
@@ -153,8 +160,8 @@ def _screen(
                 passed += passing
                 within &= within - 1
         wanted, unchecked = 4 * wanted, bar
-    for i in range((found + LANES - 1) & -LANES):
-        keys[at(i)] &= -int(keys[at(i)] > unchecked)
+    for place in range((found + LANES - 1) & -LANES):
+        keys[at(place)] &= -int(keys[at(place)] > unchecked)
 
 
 @inlined

@@ -10,13 +10,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fofgraph.errors import InputError
-from fofgraph.graph.build.ordering import WIDE_INTEGERS, id_ranks
+from fofgraph.graph.build.ordering import WIDE_INTEGERS, id_ranks, sorted_pairs
 from fofgraph.graph.build.ordering import in_id_order as in_id_order
 from fofgraph.graph.build.profiles import build_profiles
 from fofgraph.graph.erasure import in_any_case
 from fofgraph.graph.graph import FLAG_KINDS, NO_TIME, PAIR_KINDS, Graph, Kind
 from fofgraph.graph.ids import MAX_USERS, Ids
-from fofgraph.graph.links import Links, Numbers, pack, run_starts
+from fofgraph.graph.links import Links, Numbers, run_starts
 
 # By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
 # For `avoid`, `target` is a group, as text. For `profile`, the column `profile` is a struct or JSON text.
@@ -62,8 +62,15 @@ def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
     return pl.Series(used).cast(pl.String), _looked_up(columns, numbers)
 
 
+def _distinct(column: pl.Series) -> pl.Series:
+    values = column.to_numpy(writable=True)
+    values.sort()  # NumPy's takes a third of the time of Polars'
+    return pl.Series(values[run_starts(values)])
+
+
 def _number_sparse(columns: list[pl.Series]) -> _Numbered:
-    used = pl.concat(column.unique() for column in columns).unique().sort()
+    with ThreadPoolExecutor(2) as pool:
+        used = _distinct(pl.concat(pool.map(_distinct, columns)))
     ascending, negative = used.cast(pl.Int64).to_numpy(), used.filter(used < 0)
     # Negative ids are no whole numbers, and so are ordered as text.
     order = np.r_[len(negative) : len(used), negative.cast(pl.String).arg_sort().to_numpy()].astype(np.int32)
@@ -117,21 +124,6 @@ def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
     return _number_names([text.cast(enum).to_physical() for text in texts], Coding(distinct, True), fold_case)
 
 
-def _order(keys: NDArray[np.int64], targets: Numbers, users: int) -> NDArray[np.int64]:
-    """Sorting integers is several times quicker than `argsort`, so a pair carries its place if there is room."""
-    spare = len(keys).bit_length()
-    if users**2 << spare >= 2**63:
-        return keys.argsort()
-    places = keys >> 32
-    places *= users
-    places += targets
-    places <<= spare
-    places |= np.arange(len(keys), dtype=np.uint32)
-    places.sort()
-    places &= 2**spare - 1
-    return places
-
-
 def link_follows(
     sources: Numbers, targets: Numbers, times: NDArray[np.int64] | None, users: int, undirected: bool
 ) -> tuple[Links, NDArray[np.int64] | None]:
@@ -141,13 +133,9 @@ def link_follows(
         sources, targets, times = sources[other], targets[other], None if times is None else times[other]
     if undirected:
         sources, targets = np.r_[sources, targets], np.r_[targets, sources]
-    keys = pack(sources, targets)
-    if times is None or not len(keys):
-        keys.sort()
-        first = run_starts(keys)
-        return Links.from_keys(keys if first.all() else keys[first], users), None
-    order = _order(keys, targets, users)
-    keys, times = keys[order], (np.tile(times, 2) if undirected else times)[order]
+    if times is None or not len(sources):
+        return Links.from_pairs(sources, targets, users), None
+    keys, times = sorted_pairs(sources, targets, np.tile(times, 2) if undirected else times, users)
     if (first := run_starts(keys)).all():
         return Links.from_keys(keys, users), times
     starts = np.flatnonzero(first)

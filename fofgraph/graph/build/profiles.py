@@ -5,7 +5,7 @@ import json
 import numpy as np
 import polars as pl
 
-from fofgraph.graph.build.ordering import WIDE_INTEGERS, in_id_order
+from fofgraph.graph.build.ordering import WIDE_INTEGERS, id_ranks
 from fofgraph.graph.graph import Kind
 from fofgraph.graph.ids import Ids
 from fofgraph.graph.links import Links, Numbers
@@ -54,7 +54,10 @@ def _is_plain(values: pl.Series) -> pl.Series:
     if values.dtype == pl.String:
         start = "" if values.name in (NAME, GROUP) else r"|^\d{4}-"
         odd = values.str.contains(rf"^[\s\x1c-\x1f]|[\s\x1c-\x1f]$|^${start}")
-        plain = ~odd & (values == values.str.normalize("NFC")) & (values.str.len_chars() <= MAX_TEXT_LENGTH)
+        lengths = values.str.len_chars()
+        plain = ~odd & (lengths <= MAX_TEXT_LENGTH)
+        if (lengths != values.str.len_bytes()).any():  # ASCII is in every normal form
+            plain &= values == values.str.normalize("NFC")
     elif values.dtype.is_float():
         plain = values.is_finite() & (values != values.floor())
     else:
@@ -63,14 +66,25 @@ def _is_plain(values: pl.Series) -> pl.Series:
     return plain.fill_null(False)
 
 
+def _numbered(texts: list[pl.Series]) -> tuple[pl.Series, list[Numbers]]:
+    """The distinct texts in order, and each column as places in that order."""
+    coded = pl.concat([pl.Series(dtype=pl.String), *texts]).rechunk().to_arrow().dictionary_encode()
+    ranks, numbers = (
+        id_ranks(distinct := pl.Series(coded.dictionary)),
+        np.zeros(len(coded.dictionary), np.int64),
+    )
+    numbers[ranks.to_numpy()] = np.arange(len(ranks))
+    ends = np.cumsum([len(column) for column in texts], dtype=np.int64)
+    return distinct.gather(ranks), list(np.split(numbers[pl.Series(coded.indices).to_numpy()], ends[:-1]))
+
+
 def _plain_profiles(fields: list[pl.Series], described: Numbers, users: int) -> Profiles:
-    texts = [field.drop_nulls().unique() for field in fields if field.dtype == pl.String]
-    ordered = in_id_order(pl.concat([pl.Series(dtype=pl.String), *texts]).unique())
+    ordered, numbers = _numbered([field.drop_nulls() for field in fields if field.dtype == pl.String])
     columns: dict[str, Column] = {}
     for field in fields:
         owners, values = described[field.is_not_null().to_numpy()], field.drop_nulls()
         if values.dtype == pl.String:
-            type_, cells = TEXT, values.cast(pl.Enum(ordered)).to_physical().to_numpy()
+            type_, cells = TEXT, numbers.pop(0)
         elif values.dtype.is_float():
             type_, cells = FLOAT, values.cast(pl.Float64).to_numpy().view(np.int64)
         elif values.dtype.is_temporal():

@@ -1,6 +1,7 @@
 """A graph that takes edits: an immutable base, and an overlay of what has changed since."""
 
 import time
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -81,15 +82,22 @@ class LiveGraph:
 
     def folded(self) -> Graph:
         """The graph as it is now, numbered in id order. Do not hold `lock`."""
+        return self.folding()()
+
+    def folding(self) -> Callable[[], Graph]:
+        """The same in two steps: this quick one fixes the moment, and the function does the work."""
         with self.lock:
-            if not self.version:
-                return self.base
-            if (known := self._folded) and known[0] == self.version:
-                return known[1]
+            known = self._folded if self.version else (0, self.base)
+            if known and known[0] == self.version:
+                return lambda: known[1]
             version, history = self.version, self.history.since(NOTHING)
-        graph = fold(self.base, history)[0]
-        self._folded = version, graph
-        return graph
+
+        def work() -> Graph:
+            graph = fold(self.base, history)[0]
+            self._folded = version, graph
+            return graph
+
+        return work
 
     def apply(self, delta: Delta) -> None:
         """`delta` was planned on the graph as it is now."""

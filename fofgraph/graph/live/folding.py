@@ -37,7 +37,8 @@ def fold(base: Graph, delta: Delta) -> tuple[Graph, NDArray[np.int32]]:
             np.subtract.at(followers, removed[1], 1)
             np.add.at(followers, added[1], 1)
             if times is not None or (net.times != NO_TIME).any():
-                times = np.insert(np.delete(graph.follow_times(), gone), places, net.times[order])
+                kept = np.delete(graph.follow_times(), gone) if len(gone) else graph.follow_times()
+                times = np.insert(kept, places, net.times[order]) if len(places) else kept
     for kind in flags:
         net, flagged = delta.net(kind), flags[kind].copy()
         flagged[pairs(net.removed)[0]], flagged[pairs(net.added)[0]] = False, True

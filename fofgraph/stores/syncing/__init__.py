@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import batched, groupby
@@ -13,6 +14,7 @@ from fofgraph.errors import Option, StoreError
 from fofgraph.graph.events import Event
 from fofgraph.graph.graph import Graph, Kind, Settings
 from fofgraph.graph.ids import NO_IDS
+from fofgraph.graph.live import LiveGraph
 from fofgraph.readers import Dataset
 from fofgraph.stores.replacing import Replacement, check, without_erased
 from fofgraph.stores.store import Store
@@ -36,8 +38,10 @@ def mirror(store: Store, read: Callable[[Settings], Dataset], *, force: bool, dr
     """`read` is given the store's settings, and reads the source."""
     with nullcontext() if dry_run else store.syncing():
         # Taken before the read, so that what changes in the store meanwhile is no part of the difference.
-        stored = _contents(store)
-        dataset = read(stored.settings)
+        live = _contents(store)
+        with ThreadPoolExecutor(1) as pool:
+            folding = pool.submit(live.folding())
+            dataset, stored = read(live.settings), folding.result()
         kinds = dataset.kinds
         how = Replacement(True, force, dataset.states_direction, dataset.states_case, by_sync=True)
         with store.progress.step("Comparing"):
@@ -56,12 +60,12 @@ def mirror(store: Store, read: Callable[[Settings], Dataset], *, force: bool, dr
         return Mirrored(counts, dropped, dataset.bad_rows)
 
 
-def _contents(store: Store) -> Graph:
+def _contents(store: Store) -> LiveGraph:
     try:
-        return store.graph()
+        return store.recommender().live
     except StoreError as error:
         if error.code in ("no_graph", "unfinished_load"):
-            return Graph.empty()
+            return LiveGraph(Graph.empty())
         raise
 
 

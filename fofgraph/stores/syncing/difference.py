@@ -156,8 +156,9 @@ def _compared(
     old_degrees, new_degrees = old.out_degrees(), new.out_degrees()
     changed, differs = old_degrees != new_degrees, np.zeros(len(new), np.bool_)
     edges = np.flatnonzero(np.diff(np.r_[True, changed, True])).reshape(-1, 2)
+    columns: list[tuple[Numbers, Numbers]] = [(old.targets, new.targets), *([times] if times else [])]
     for (a, b), (c, d) in zip(old.offsets[edges].tolist(), new.offsets[edges].tolist(), strict=True):
-        for before, after in [(old.targets, new.targets), *([times] if times else [])]:
+        for before, after in columns:
             differs[c:d] |= before[a:b] != after[c:d]
     changed[_ends(new, np.flatnonzero(differs))[0]] = True
 

@@ -48,7 +48,7 @@ def write_back(database: Database, job: Job, rank: Callable[[Graph], Iterable[Ra
     blocks, rows = rank(stored.graph), _StoredRows(Writer(job.run), read, nodes)
     job.run(_MARK, marks={"written_back": False, "written_back_score": score, "written_back_ledger": ""})
 
-    size = nodes.max(initial=-1) + 1
+    size = int(nodes.max(initial=-1)) + 1
     old, new = _read_ledger(file, stamp, size), np.zeros(size, np.uint64)
     lengths = np.zeros(len(nodes), np.int64)
     for block in blocks:
