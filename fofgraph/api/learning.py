@@ -88,9 +88,8 @@ class Training(Tabular):
     model: Model
     path: Path | None  # where it was saved
     trial: Evaluation
-    expected_gain: (
-        float | None
-    )  # cautiously, on further follows like the trial's; None if that cannot be told
+    # Cautiously, on further follows like the trial's; None if that cannot be told.
+    expected_gain: float | None
 
     def records(self) -> list[Record]:
         return self.trial.records()

@@ -53,11 +53,6 @@ def renumbered(graph: Graph, ids: Ids, number: NDArray[np.int32]) -> Graph:
     )
 
 
-def with_users(graph: Graph, users: Ids) -> Graph:
-    ids, number, _ = graph.ids.union(users)
-    return renumbered(graph, ids, number)
-
-
 def select_users(graph: Graph, keep: NDArray[np.bool_]) -> Graph:
     return renumbered(graph, graph.ids.select(keep), np.where(keep, keep.cumsum() - 1, -1).astype(np.int32))
 

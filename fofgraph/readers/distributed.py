@@ -142,7 +142,7 @@ def conclude(layout: Layout, counts: Counts, reading: Reading) -> tuple[bool, Ca
 
 def profile_rows(reading: Reading, known: pl.Series | None = None) -> pl.DataFrame:
     """`source` and `profile`, as JSON, of `reading.users`. Some `known` users help to find the column of ids."""
-    assembler = Assembler(reading, whole=False)
+    assembler = Assembler(reading, as_graph=False)
     assembler.collector.other_users = known
     add_users(assembler, reading, SILENT)
     return assembler.collector.profiles()

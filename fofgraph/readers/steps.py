@@ -53,10 +53,12 @@ def add_users(assembler: Assembler, reading: Reading, progress: Progress) -> Non
         )
 
 
-def read_data(kind: Kind, data: Any, reading: Reading, whole: bool, progress: Progress = SILENT) -> Dataset:
-    assembler = Assembler(reading, whole=whole)
+def read_data(
+    kind: Kind, data: Any, reading: Reading, as_graph: bool, progress: Progress = SILENT
+) -> Dataset:
+    assembler = Assembler(reading, as_graph=as_graph)
     name = add_data(assembler, kind, data, reading, progress)
-    if whole:
+    if as_graph:
         if name:
             assembler.refuse_if_empty(name)
         add_users(assembler, reading, progress)
@@ -66,7 +68,7 @@ def read_data(kind: Kind, data: Any, reading: Reading, whole: bool, progress: Pr
 def read_streams(
     tables: Iterable[tuple[Kind, str, Iterable[Any]]], reading: Reading, progress: Progress
 ) -> Dataset:
-    assembler = Assembler(reading, whole=False)
+    assembler = Assembler(reading, as_graph=False)
     for kind, name, batches in tables:
         assembler.add(Request(name, kind, reading), stream_table("a table of a database", batches))
     return assembler.dataset(progress)
@@ -77,10 +79,8 @@ def read_events(data: Any, reading: Reading) -> Iterator[tuple[int, dict[str, An
         request = Request("The data", "profile", reading)
         yield from _events(request, object_table(request, data))
     for found in inputs_in(paths or (), "profile"):
-        with open_table(found, "profile", reading, SILENT) as (
-            request,
-            table,
-        ):  # like profiles, they have a header
+        # Like profiles, they have a header.
+        with open_table(found, "profile", reading, SILENT) as (request, table):
             yield from _events(request, table)
 
 
@@ -99,8 +99,7 @@ def _events(request: Request, table: Table) -> Iterator[tuple[int, dict[str, Any
                 field: cell for field, place in places.items() if (cell := row[str(place)]) not in (None, "")
             }
             if isinstance(event.get("profile"), str):
-                with suppress(
-                    ValueError, RecursionError
-                ):  # left as text, it is refused with the other checks
+                # Left as text, it is refused with the other checks.
+                with suppress(ValueError, RecursionError):
                     event["profile"] = json.loads(event["profile"])
             yield row["line"], event

@@ -32,13 +32,23 @@ class EveryoneAtOnce(Engine):
         return by_user(fofgraph.suggest_all(self.store, **options_of(ranking), engine=self.name), users)
 
 
+class ReferenceInOneRun(Engine):
+    """A run for each user would map the whole graph each time."""
+
+    def suggest(self, users, ranking):
+        return reference(self.store.graph(), users, ranking)
+
+
 class TestReference(Examples):
     @pytest.fixture
     def engine(self, home):
         return on_snapshot("mapreduce", home)
 
     test_a_crowd_gets_the_references_rows = None  # it would compare the reference with itself
-    test_livejournal_gets_the_published_answers = PublicGraphs.test_livejournal_gets_the_published_answers
+
+    def test_livejournal_gets_the_published_answers(self, home):
+        engine = on_snapshot("mapreduce", home, ReferenceInOneRun)
+        PublicGraphs.test_livejournal_gets_the_published_answers(self, engine)
 
     @given(graph_rows(), st.booleans(), rankings, st.integers(1, 9), st.integers(1, 9))
     def test_any_number_of_mappers_and_reducers(self, rows, undirected, ranking, reducers, split_size):

@@ -63,9 +63,8 @@ def test_answers_follow_the_edits(rows, undirected, batches, ranking):
         for user, expected in zip(graph.ids, mapreduce.suggest(graph, graph.ids, ranking), strict=True):
             try:
                 found = owner.suggest(user, request).rows
-            except (
-                fofgraph.UsageError
-            ):  # the edits took away the last value that a rule could be compared with
+            except fofgraph.UsageError:
+                # The edits took away the last value that a rule could be compared with.
                 return
             assert found[: len(expected)] == expected
             listed = [row.candidate for row in expected]

@@ -93,9 +93,8 @@ def test_a_celebrity_is_loaded_read_and_erased_in_little_memory(strict, tmp_path
         with pytest.raises(Exception, match="MemoryPoolOutOfMemory"):
             strict("MATCH (star:User {id: 'star1'}) DETACH DELETE star")
         assert fofgraph.remove(store, "user", "star1").changed == 1
-        assert strict("RETURN COUNT { (n WHERE NOT n:User) }") == [
-            [3]
-        ]  # the meta, the record and the erasure
+        # The meta, the record and the erasure.
+        assert strict("RETURN COUNT { (n WHERE NOT n:User) }") == [[3]]
         assert rows_in(other.graph()) == rows_in(store.graph())
 
         with pytest.raises(fofgraph.StoreError) as refusal:

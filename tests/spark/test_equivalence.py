@@ -47,9 +47,8 @@ def generated_graphs(examples):
 class TestTasks(Examples):
     @pytest.fixture
     def engine(self, slices, monkeypatch):
-        monkeypatch.setattr(
-            plan, "_FOLLOWS_WORTH_A_CORE", 1
-        )  # so there are four buckets, and groups of users
+        # So there are four buckets, and groups of users.
+        monkeypatch.setattr(plan, "_FOLLOWS_WORTH_A_CORE", 1)
         return WithoutStore(lambda table, ranking: Tasks(table, ranking, Resources(10**6, cores=4)).rows())
 
     test_generated_graphs_get_the_references_rows = generated_graphs(20)

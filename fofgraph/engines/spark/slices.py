@@ -44,7 +44,7 @@ def ranked(job: Job, part: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
             yield from slice_.rank()
 
 
-class _Part(Network):
+class _SliceNetwork(Network):
     @property
     def blockers(self) -> Links:
         """Every block is under both of its users already."""
@@ -126,7 +126,7 @@ class Slice:
             np.arange(len(users), dtype=np.int32), users["number"].fill_null(-1).to_numpy()
         )
         dismissals = self._nodes.links(table["dismiss"]).union(Links.from_pairs(*own, len(users)))
-        return _Part(
+        return _SliceNetwork(
             follows=self._follows.links,
             following=self._following.values,
             followers=self._followers.values,

@@ -21,10 +21,10 @@ from fofgraph.readers.request import Request
 
 
 class Assembler:
-    """With `whole`, the tables are a graph of their own, so an export's other kinds and nodes' attributes count."""
+    """With `as_graph`, the tables are a graph of their own, so an export's other kinds and nodes' attributes count."""
 
-    def __init__(self, reading: Reading, *, whole: bool) -> None:
-        self._reading, self._whole = reading, whole
+    def __init__(self, reading: Reading, *, as_graph: bool) -> None:
+        self._reading, self._as_graph = reading, as_graph
         self.collector = Collector()
         self._findings: list[inputs.Finding] = []
         self._kinds: set[Kind] = set()
@@ -41,7 +41,7 @@ class Assembler:
         layout, counts = layout_of(request, table), Counter[tuple[str, str]]()
         if request.kind == "profile" and not layout.is_export:
             good = self.collector.add(layout, table.unit, "profile", profile_rows(layout, table, counts))
-            self._rows += 0 if self._whole else good
+            self._rows += 0 if self._as_graph else good
         else:
             self._add_rows(layout, table, counts)
         if table.nodes is not None:
@@ -55,7 +55,7 @@ class Assembler:
         self._findings.append(inputs.Finding(layout, described, undirected, case))
 
     def _add_rows(self, layout: Layout, table: Table, counts: Counts) -> None:
-        wanted, every_kind = layout.request.kind, self._whole and layout.request.kind == "follow"
+        wanted, every_kind = layout.request.kind, self._as_graph and layout.request.kind == "follow"
         self._kinds.update(KINDS if layout.is_export and every_kind else ())
         for batch in table.read(layout.columns):
             for kind, rows in rows_by_kind(layout, batch, counts).items():
@@ -65,7 +65,7 @@ class Assembler:
 
     def _add_nodes(self, layout: Layout, nodes: pl.DataFrame) -> None:
         users = typed_ids(layout.request, nodes["id"]).to_frame("source").with_row_index("line", 1)
-        if self._whole and (profiles := node_profiles(nodes)) is not None:
+        if self._as_graph and (profiles := node_profiles(nodes)) is not None:
             self._kinds.add("profile")
             self.collector.add(layout, "node", "profile", users.with_columns(profile=profiles))
         else:
@@ -84,7 +84,7 @@ class Assembler:
 
     def dataset(self, progress: Progress) -> Dataset:
         reading, findings, collector = self._reading, self._findings, self.collector
-        if self._whole:
+        if self._as_graph:
             inputs.check_owners(findings)
         inputs.check_agreement(findings, reading)
         undirected = inputs.holds_friendships(findings, reading)

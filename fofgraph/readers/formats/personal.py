@@ -128,9 +128,8 @@ def read_twitter(source: Source) -> Table:
 
 
 def _account(entry: Any, by_did: bool) -> Any:
-    if (
-        isinstance(entry, dict) and "string_list_data" in entry
-    ):  # Instagram, whose newer exports have only a title
+    # Instagram, whose newer exports have only a title.
+    if isinstance(entry, dict) and "string_list_data" in entry:
         return next(
             (each["value"] for each in entry["string_list_data"] if "value" in each), entry.get("title")
         )

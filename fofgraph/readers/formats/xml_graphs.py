@@ -43,9 +43,8 @@ def read_graphml(source: Source) -> Table:
         }
 
         def values(element: Any, tag: str) -> dict[str, Any]:
-            own = {
-                key: value for key, value in element.items() if key in ("label", "labels")
-            }  # as APOC has them
+            # As APOC has them.
+            own = {key: value for key, value in element.items() if key in ("label", "labels")}
             return own | _values(
                 {d.get("key"): d.text for d in element.iterfind("{*}data")}, defaults[tag], names
             )
@@ -61,9 +60,8 @@ def read_graphml(source: Source) -> Table:
             for edge in graph.iterfind("{*}edge"):
                 directed = edge.get("directed", default) in ("true", "1")
                 links[directed].append((edge.attrib["source"], edge.attrib["target"], values(edge, "edge")))
-    counted = all(
-        re.fullmatch("(?:n[0-9]+:*)+", node) for node in nodes
-    )  # as igraph, yEd and APOC write them
+    # As igraph, yEd and APOC write them.
+    counted = all(re.fullmatch("(?:n[0-9]+:*)+", node) for node in nodes)
     return mixed_table(source.request, "GraphML", nodes, links[True], links[False], labels=["name"] * counted)
 
 

@@ -130,9 +130,8 @@ class Connection(ForkSafe):
             except exceptions.Neo4jError as error:
                 failure = failures.server_error(error, self.address, self._options["database"])
                 again, cause = failures.is_passing(error), error
-                if (
-                    "TimedOut" in error.code
-                ):  # a server that has just started is slow to plan its first queries
+                # A server that has just started is slow to plan its first queries.
+                if "TimedOut" in error.code:
                     again = give_up is None
                 if "Bookmark" in error.code:  # the database has been restored to an earlier state
                     again, self._written = after is None, None

@@ -127,7 +127,7 @@ class Database:
     def check_finished(self, stamp: Stamp) -> None:
         (stamp.meta or NO_META).check_finished(self.connection.address)
 
-    def known_tidy(self) -> bool:
+    def has_only_distinct_follows(self) -> bool:
         """Whether a current cache proves that every follow joins two users, and that none is stored twice."""
         live = None if self.schema.undirected else self.cached()[0]
         if live is None:

@@ -145,9 +145,8 @@ class LoggedGraph(ForkSafe):
         )
         if not len(delta) and not notes:
             return outcomes
-        if (
-            opened is None or opened.writer is None
-        ):  # format 1 has no log, and 0.1.1 has to refuse what has one
+        # Format 1 has no log, and 0.1.1 has to refuse what has one.
+        if opened is None or opened.writer is None:
             self.replace(opened.live.base if opened else Graph.empty(), opened.notes if opened else {})
             opened = self._current()
         assert opened

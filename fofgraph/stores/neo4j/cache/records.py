@@ -100,10 +100,10 @@ def records_between(run: Run, sequence: int, head: str, meta: Meta | None = None
     query = "MATCH (r:FofgraphEdit) WHERE $after < r.number <= $last RETURN properties(r) ORDER BY r.number"
     records = [Record(**row) for [row] in run(query, after=sequence, last=meta.sequence if meta else 2**62)]
     tokens = [head, *(record.token for record in records)]
-    whole = [record.previous for record in records] == tokens[:-1] and (
+    unbroken = [record.previous for record in records] == tokens[:-1] and (
         meta is None or tokens[-1] == meta.head
     )
-    return records if whole else None
+    return records if unbroken else None
 
 
 def edits_since(run: Run, sequence: int) -> list[Event]:

@@ -102,7 +102,11 @@ class CypherEngine:
         floor, (further, filters) = int(ranking.min_mutuals or 1), conditions(ranking.filters)
         query = query_text("suggest" if ranking.score == "common" else "suggest_scored")
         if ranking.score != "common":
-            asked |= {"score": ranking.score, "min_mutuals": floor, "tidy": self._database.known_tidy()}
+            asked |= {
+                "score": ranking.score,
+                "min_mutuals": floor,
+                "tidy": self._database.has_only_distinct_follows(),
+            }
         for text, replacement in _FOR_A_NEWCOMER.items() if user is None else ():
             query = query.replace(text, replacement)
         query = query.replace(_LAST_CONDITION, _LAST_CONDITION + further)

@@ -67,7 +67,7 @@ class Difference:
         early = self.leaving & ~in_exclusions(old)
         if old.fold_case != new.fold_case:  # a profile may be on its way to another spelling
             early &= ~old.profiles.described()
-        whole = self._write_properties(writer, meta, early)
+        all_written = self._write_properties(writer, meta, early)
         writer.delete_bare_users(self.nodes[early])
 
         missing = np.flatnonzero(self.nodes < 0)
@@ -78,14 +78,14 @@ class Difference:
         exclusions = (*FLAG_KINDS, *PAIR_KINDS[1:])
         for kind in exclusions:
             writer.add(kind, None, **self.only_in(new, kind))
-        whole &= self._write_properties(writer, meta, ~self.leaving)
+        all_written &= self._write_properties(writer, meta, ~self.leaving)
         for kind in exclusions:
             writer.remove(kind, **self.only_in(old, kind))
-        whole &= self._write_properties(writer, meta, self.leaving & ~early)
+        all_written &= self._write_properties(writer, meta, self.leaving & ~early)
         writer.delete_bare_users(self.nodes[self.leaving & ~early])
         writer.remove_members("erased", old.erased - new.erased)
         self._write_follows(writer)
-        return whole
+        return all_written
 
     def _write_properties(self, writer: Writer, meta: Meta, users: NDArray[np.bool_]) -> bool:
         wanted = {self.nodes.item(user): changes for user, changes in self.properties.items() if users[user]}

@@ -69,10 +69,12 @@ class Load:
         write_meta(job.run, meta := meta.loading(fingerprint(self._graph)))
         if stamp.meta or stored.graph.users:
             writer.finish([outdated.DELETE_ALL, *erasing.chores(NO_META)])
-        whole = difference.write(writer, meta) and set(meta.shared_columns) <= set(before.profile_columns)
+        all_written = difference.write(writer, meta) and set(meta.shared_columns) <= set(
+            before.profile_columns
+        )
 
         meta, loaded, after = meta.loaded(target), target, database.steady_look()
-        if not whole or after.others != stamp.others or _plain_counts(read) != _counts(target):
+        if not all_written or after.others != stamp.others or _plain_counts(read) != _counts(target):
             loaded = database.read_as(meta)  # others' data and follows stored twice are in those counts too
         if shortfall := _miscount(loaded, target):
             raise StoreError(
@@ -80,9 +82,8 @@ class Load:
                 code="load_disturbed",
             )
         writer.finish([_DELETE_RECORDS] if before.head else [])
-        with (
-            database.cache.refreshing()
-        ):  # so that readers in this home wait for the cache, and not read their own
+        # So that readers in this home wait for the cache, and not read their own.
+        with database.cache.refreshing():
             write_meta(job.run, meta)
             database.cache.keep(lambda: (loaded, after._replace(meta=meta).origin, meta))
 
