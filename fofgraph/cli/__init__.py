@@ -33,9 +33,6 @@ def _leave(statuses: list[object]) -> None:
 def main() -> None:
     # Nothing here multiplies dense matrices, and NumPy's threads for that spin for a while once it is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Only Spark needs pandas. Neo4j's driver and PyArrow would import it wherever it is installed, in 0.4 s.
-    if not any("spark" in argument for argument in sys.argv):
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     move_password_to_environment()
     # An exception, unlike the default, lets drafts be deleted and child processes be ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
