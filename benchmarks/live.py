@@ -93,7 +93,7 @@ def against_release(path: Path, folder: Path):
     """Whole commands, taking turns with release 0.1.1, each in a home of its own. Medians."""
     users = by_work(fofgraph.read(path).graph)
     commands = {
-        "`load`": (5, "load", path),
+        "`load`": (9, "load", path),
         "Cold `suggest`, typical user": (15, "suggest", users[len(users) // 2]),
         "Cold `suggest`, heaviest user": (15, "suggest", users[0]),
         "`suggest-all`": (7, "suggest-all", "-o", folder / "all.parquet"),

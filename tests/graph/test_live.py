@@ -3,6 +3,8 @@
 import random
 import time
 from dataclasses import replace
+from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -91,6 +93,31 @@ def test_a_batch_changes_nothing_the_second_time(rows, undirected, batch):
     applied(live, batch)
     once = fingerprint(live.folded())
     assert (applied(live, batch).changed, fingerprint(live.folded())) == (0, once)
+
+
+@given(graph_rows(), st.booleans(), batches, batches, st.booleans())
+def test_batches_planned_in_arrays_do_what_they_do_one_by_one(rows, undirected, earlier, later, settled):
+    def outcome(least):
+        live = LiveGraph(graph_of(rows, undirected))
+        for batch in earlier:
+            applied(live, batch, now=5)
+        if settled:
+            live.follows.layout()
+        ids = [*live.base.ids, "x", "y", "z"]
+        follows = [
+            (("add", "remove")[n % 3 == 0], "follow", a, b) for n, (a, b) in enumerate(product(ids, ids[:3]))
+        ]
+        given = [
+            *later,
+            follows,
+            [("remove", "follow", f" {ids[1]}", ids[0]), ("add", "follow", ids[2], ids[3], 7)],
+        ]
+        with patch("fofgraph.graph.live.planning._PLANNED_TOGETHER", least):
+            delta, outcomes = plan(live, list(map(checked_events, given)), now=9)
+        live.apply(delta)
+        return outcomes, fingerprint(live.folded()), live.following[: live.users].tolist()
+
+    assert outcome(least=1) == outcome(least=10**9)
 
 
 def test_rows_are_right_while_many_edits_are_pending():

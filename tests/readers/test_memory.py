@@ -13,7 +13,9 @@ from scipy import sparse
 
 from fofgraph.errors import UsageError
 from fofgraph.graph.ids import PADDING, normal_id
-from fofgraph.readers import read
+from fofgraph.readers import read, read_tables
+from fofgraph.readers.options import Reading
+from tests.support.graphs import graph_of, rows_in
 
 PAIRS = [(0, 1), (1, 2)]
 COLUMNS = {"followee": [1, 2], "follower": [0, 1]}
@@ -92,3 +94,20 @@ def test_what_is_refused(refusal, data, cause):
 def test_an_object_of_another_type_is_wrong_usage():
     with pytest.raises(UsageError, match="'int'"):
         read(7)
+
+
+def test_large_integers_in_many_batches_are_the_ids_with_their_digits(monkeypatch):
+    monkeypatch.setattr("fofgraph.readers.assembly.codes._WORTH_CACHING", 0)
+    large, spelled = 2**53 + 1, ["007", "+7", "ana", f"0{2**53 + 1}"]
+    batches = [
+        [(user, "-3") for user in spelled],
+        [(large, -3)],
+        [(7, 8)],
+        [(7, large), (large, 0), (-3, 7)],
+    ] * 2
+    tables = [
+        ("follow", "A table", [pl.DataFrame(rows, ["source", "target"], orient="row")]) for rows in batches
+    ]
+    graph = read_tables(tables, Reading(case="keep")).graph
+    expected = [("follow", str(one), str(other)) for rows in batches for one, other in rows]
+    assert (rows_in(graph), list(graph.ids)) == (rows_in(same := graph_of(expected)), list(same.ids))

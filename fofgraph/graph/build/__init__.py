@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fofgraph.errors import InputError
-from fofgraph.graph.build.ordering import WIDE_INTEGERS, id_ranks, sorted_pairs
+from fofgraph.graph.build.ordering import id_ranks, sorted_pairs
 from fofgraph.graph.build.ordering import in_id_order as in_id_order
 from fofgraph.graph.build.profiles import build_profiles
 from fofgraph.graph.erasure import in_any_case
@@ -20,7 +20,7 @@ from fofgraph.graph.links import Links, Numbers, run_starts
 
 # By kind: `source`; `target` for the pair kinds; and for follows, perhaps an Int64 `time`.
 # For `avoid`, `target` is a group, as text. For `profile`, the column `profile` is a struct or JSON text.
-# Ids are text, or integers where all are whole numbers, or the codes of a `Coding`.
+# Ids are text, or UInt32 where all are small whole numbers, or the codes of a `Coding`.
 Tables = dict[Kind, pl.DataFrame]
 
 _Numbered = tuple[pl.Series, list[NDArray[np.int32]]]
@@ -62,36 +62,25 @@ def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
     return pl.Series(used).cast(pl.String), _looked_up(columns, numbers)
 
 
-def _distinct(column: pl.Series) -> pl.Series:
-    values = column.to_numpy(writable=True)
-    values.sort()  # NumPy's takes a third of the time of Polars'
-    return pl.Series(values[run_starts(values)])
-
-
 def _number_sparse(columns: list[pl.Series]) -> _Numbered:
-    with ThreadPoolExecutor(2) as pool:
-        used = _distinct(pl.concat(pool.map(_distinct, columns)))
-    ascending, negative = used.cast(pl.Int64).to_numpy(), used.filter(used < 0)
-    # Negative ids are no whole numbers, and so are ordered as text.
-    order = np.r_[len(negative) : len(used), negative.cast(pl.String).arg_sort().to_numpy()].astype(np.int32)
-    ordered, shift = ascending[order], 61 - len(used).bit_length()
-    numbers, slots = order.argsort().astype(np.int32), np.zeros(2 ** (64 - shift), np.int32)
+    used = pl.concat(column.unique() for column in columns).unique().sort()
+    ascending, shift = used.to_numpy(), 61 - len(used).bit_length()
+    slots = np.zeros(2 ** (64 - shift), np.int32)
 
-    def slot(ids: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (ids.view(np.uint64) * _GOLDEN_RATIO >> shift).view(np.int64)
+    def slot(ids: NDArray[np.uint32]) -> NDArray[np.int64]:
+        return (ids.astype(np.uint64) * _GOLDEN_RATIO >> shift).view(np.int64)
 
     def numbered(chunk: pl.Series) -> NDArray[np.int32]:
         """Guesses by a hash, and searches for the few ids whose slot another has taken."""
-        ids = chunk.cast(pl.Int64).to_numpy()
-        guesses = slots.take(slot(ids))
-        wrong = np.flatnonzero(ordered.take(guesses) != ids)
-        guesses[wrong] = numbers[ascending.searchsorted(ids[wrong])]
+        guesses = slots.take(slot(ids := chunk.to_numpy()))
+        wrong = np.flatnonzero(ascending.take(guesses) != ids)
+        guesses[wrong] = ascending.searchsorted(ids[wrong])
         return guesses
 
-    slots[slot(ascending)] = numbers
+    slots[slot(ascending)] = np.arange(len(used))
     with ThreadPoolExecutor(2) as pool:
         found = [np.concatenate([*pool.map(numbered, column.get_chunks())]) for column in columns]
-    return pl.Series(ordered).cast(pl.String), found
+    return used.cast(pl.String), found
 
 
 def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _Numbered:
@@ -116,8 +105,6 @@ def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
             if size <= 2**20 + 2 * sum(map(len, columns))
             else _number_sparse(columns)
         )
-    if all(column.dtype.is_integer() and column.dtype not in WIDE_INTEGERS for column in columns):
-        return _number_sparse([column.cast(pl.Int64) for column in columns])
     texts = [column.cast(pl.String) for column in columns]
     distinct = pl.concat([pl.Series(dtype=pl.String), *(text.unique() for text in texts)]).unique()
     enum = pl.Enum(distinct)
@@ -179,16 +166,18 @@ def build_graph(
     timed = "follow" in tables and "time" in tables["follow"]
     times = tables["follow"]["time"].fill_null(NO_TIME).to_numpy() if timed else None
     with ThreadPoolExecutor(1) as pool:
-        linking = pool.submit(link_follows, sources, targets, times, users, undirected)
-        profiles = build_profiles(tables, numbers("profile", "source"), numbers("avoid", "source"), users)
-        ids = Ids.from_series(ordered)
-        links["follow"], times = linking.result()
+        owners = numbers("profile", "source"), numbers("avoid", "source")
+        profiles, ids = (
+            pool.submit(build_profiles, tables, *owners, users),
+            pool.submit(Ids.from_series, ordered),
+        )
+        links["follow"], times = link_follows(sources, targets, times, users, undirected)
     graph = Graph.of(
-        ids,
+        ids.result(),
         links,
         flags,
         times=times,
-        profiles=profiles,
+        profiles=profiles.result(),
         undirected=undirected,
         fold_case=fold_case,
         erased=in_any_case(set(erased)) if fold_case else frozenset(erased),

@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 from fofgraph.graph.ids import WHOLE_NUMBER
 from fofgraph.graph.links import Numbers, pack
 
-WIDE_INTEGERS = (pl.UInt64, pl.Int128, pl.UInt128)  # which may not fit 64 bits with a sign
-
 _AT_ONCE = 2**16  # rows; their temporaries stay in the cache, and take no fresh memory
 
 

@@ -5,12 +5,14 @@ import json
 import numpy as np
 import polars as pl
 
-from fofgraph.graph.build.ordering import WIDE_INTEGERS, id_ranks
+from fofgraph.graph.build.ordering import id_ranks
 from fofgraph.graph.graph import Kind
 from fofgraph.graph.ids import Ids
 from fofgraph.graph.links import Links, Numbers
 from fofgraph.graph.profiles import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, Column, Profiles
 from fofgraph.graph.values import GROUP, MAX_TEXT_LENGTH, NAME, checked_column, profile_value
+
+_WIDE_INTEGERS = (pl.UInt64, pl.Int128, pl.UInt128)  # which may not fit 64 bits with a sign
 
 
 def build_profiles(
@@ -62,7 +64,7 @@ def _is_plain(values: pl.Series) -> pl.Series:
         plain = values.is_finite() & (values != values.floor())
     else:
         castable = values.dtype.is_integer() or values.dtype in (pl.Boolean, pl.Date, pl.Datetime)
-        plain = values.is_not_null() & (castable and values.dtype not in WIDE_INTEGERS)
+        plain = values.is_not_null() & (castable and values.dtype not in _WIDE_INTEGERS)
     return plain.fill_null(False)
 
 

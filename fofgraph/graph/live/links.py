@@ -107,12 +107,30 @@ class LiveLinks:
     def has(self, source: int, target: int) -> bool:
         """It rewrites no row, so a process that only edits never pays for that."""
         with self._settling:
-            while self._noted < len(self._pending):
-                self._flipped.symmetric_difference_update(_odd_ones(self._pending[self._noted]).tolist())
-                self._noted += 1
-            targets, start, end = self._span(source)
-            place = bisect_left(targets, target, start, end)
-            return (place < end and targets[place] == target) != (source << 32 | target in self._flipped)
+            return self._in_row(source, target) != (source << 32 | target in self._pending_flips())
+
+    def has_all(self, sources: Numbers, targets: Numbers) -> NDArray[np.bool_]:
+        with self._settling:
+            in_base, held = sources < self.base.users, np.zeros(len(sources), np.bool_)
+            if self._stride > 1:
+                in_base[in_base] = self._bounds[2 * sources[in_base].astype(np.int64)] < self._fixed
+            held[in_base] = self.base.has(sources[in_base], targets[in_base])
+            held[~in_base] = list(
+                map(self._in_row, sources[~in_base].tolist(), targets[~in_base].tolist(), strict=True)
+            )
+            flipped = map(self._pending_flips().__contains__, pack(sources, targets).tolist())
+            return np.asarray(held != np.fromiter(flipped, np.bool_, len(held)))
+
+    def _in_row(self, source: int, target: int) -> bool:
+        targets, start, end = self._span(source)
+        place = bisect_left(targets, target, start, end)
+        return place < end and targets[place] == target
+
+    def _pending_flips(self) -> set[int]:
+        while self._noted < len(self._pending):
+            self._flipped.symmetric_difference_update(_odd_ones(self._pending[self._noted]).tolist())
+            self._noted += 1
+        return self._flipped
 
     def rows(self, users: Numbers) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """How many links each of these users has, and all their targets."""

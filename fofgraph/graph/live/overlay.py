@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -47,15 +46,15 @@ class LiveIds:
             number = self.base.find(user)
         return None if number in self.gone else number
 
-    def find_known(self, users: Sequence[str]) -> dict[str, int]:
-        """The numbers of those who are users."""
+    def find_all(self, users: Sequence[str]) -> NDArray[np.int32]:
+        """The number of each, or -1."""
         numbers = self.base.find_all(Ids.as_given(users))
-        found = dict(zip(users, numbers.tolist(), strict=True))
-        for user in users if self.gone else compress(users, (numbers < 0).tolist()):
-            found[user] = self._numbers.get(user, found[user])
-            if found[user] < 0 or found[user] in self.gone:
-                del found[user]
-        return found
+        if self.gone:
+            numbers[np.isin(numbers, list(self.gone))] = -1
+        for place in np.flatnonzero(numbers < 0).tolist() if self._numbers else ():
+            if (number := self._numbers.get(users[place], -1)) not in self.gone:
+                numbers[place] = number
+        return numbers
 
     def spellings(self, user: str) -> list[int]:
         numbers = self.base.spellings(user) + self._spellings.get(caseless(user), [])

@@ -1,10 +1,12 @@
 """Works out what batches of events would change in a live graph."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fofgraph.graph.erasure import erasure_of, erasures_naming
 from fofgraph.graph.events import Event
@@ -13,12 +15,13 @@ from fofgraph.graph.ids import normal_id
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.delta import CHANGE, KIND_CODES, Delta, sync_mark
 from fofgraph.graph.live.erasing import Key, remove_users
+from fofgraph.graph.live.lone import lone_follows
 from fofgraph.graph.profiles import check_width
 from fofgraph.graph.values import Value
 
 type _Row = tuple[int, bool, int, Any, int]  # as in CHANGE
 
-_LOOKED_UP_TOGETHER = 64  # events; one by one, finding their ids is mostly waiting for memory
+_PLANNED_TOGETHER = 64  # events; fewer are quicker one by one than in arrays
 
 
 class Outcome(NamedTuple):
@@ -36,13 +39,15 @@ def plan(
 
     A sync marks the exclusions that it brings, and lifts only those. Any other `add` takes the mark away.
     """
-    planner, batches = _Planner(live, by_sync, live.now() if now is None else now), list(batches)
-    if len(events := [event for batch in batches for event in batch]) >= _LOOKED_UP_TOGETHER:
-        planner.numbers = live.ids.find_known(
-            list({event.source for event in events} | {event.target or event.source for event in events})
-        )
-    outcomes = [planner.run(batch) for batch in batches]
-    return planner.finish(), outcomes
+    now, batches = live.now() if now is None else now, list(batches)
+    planner = _Planner(live, by_sync, now)
+    if sum(map(len, batches)) < _PLANNED_TOGETHER:
+        outcomes = [planner.run(batch) for batch in batches]
+        return planner.finish(), outcomes
+    lone = lone_follows(live, batches, now, partial(stored_number, live))
+    planner.numbers = lone.numbers
+    outcomes = [planner.run(*each) for each in zip(lone.others, lone.changed, strict=True)]
+    return planner.finish(lone.changes), outcomes
 
 
 def stored_number(live: LiveGraph, user: str) -> int | None:
@@ -71,11 +76,11 @@ class _Planner:
         self.gone: set[int] = set()
         self.rows: list[_Row] = []
 
-    def run(self, batch: Sequence[Event]) -> Outcome:
+    def run(self, batch: Sequence[Event], changed_besides: int = 0) -> Outcome:
         self.flips: dict[Key, list[_Row]] = {}
         self.earlier_profiles: dict[int, dict[str, Value | None]] = {}
         self.unknown: dict[str, None] = {}
-        self.changed = self.dropped = 0
+        self.changed, self.dropped = changed_besides, 0
         for event in batch:
             self._event(event)
         self.rows += chain.from_iterable(self.flips.values())
@@ -100,15 +105,9 @@ class _Planner:
         one = self.numbers.get(source)
         other: Any = self.numbers.get(target or "") if paired else target or one
         if one is None or other is None or self.gone:
-            one = self._find(source)
-            other = self._find(target or "") if paired else target or one
-        if one is None or other is None:
-            names = [source, target] if paired and target else [source]
-            if not self._make_known(names, adding):
+            if not (users := self._users([source, target] if paired and target else [source], adding)):
                 return
-            one = self._find(source)
-            other = self._find(names[1]) if paired else target or one
-            assert one is not None
+            one, other = users[0], users[-1] if paired else target or users[0]
         if kind == "profile":
             self._describe(one, profile or {} if adding else dict.fromkeys(self._profile(one)))
         elif paired and one == other:
@@ -141,25 +140,30 @@ class _Planner:
     def __contains__(self, erasure: object) -> bool:
         return self.erased.get(str(erasure), erasure in self.live.erased)
 
-    def _make_known(self, names: list[str], adding: bool) -> bool:
-        """Makes users of the ids that an `add` names, unless one is erased. Says whether the event goes on."""
-        missing = [as_stored(name, self.live.fold_case) for name in names if self._find(name) is None]
-        if not missing:
-            return True
-        if (self.erased or self.live.erased) and any(erasures_naming(user, self) for user in missing):
+    def _users(self, names: list[str], adding: bool) -> list[int] | None:
+        """Their numbers, or None if the event ends here. An `add` makes users of new ids, unless one is erased."""
+        found: list[Any] = list(map(self._find, names))
+        if None not in found:
+            return found
+        missing = {p: as_stored(names[p], self.live.fold_case) for p, n in enumerate(found) if n is None}
+        if (self.erased or self.live.erased) and any(
+            erasures_naming(each, self) for each in missing.values()
+        ):
             self.dropped += 1
-            return False
-        for user in dict.fromkeys(missing):
+            return None
+        for user in dict.fromkeys(missing.values()):
             self.unknown[user] = None
             if adding:
                 self.numbers[user] = self.live.users + len(self.delta.newcomers)
                 self.delta.newcomers.append((user, self.live.base.ids.place(user)))
-        return adding
+        return (
+            [self.numbers[missing[p]] if p in missing else n for p, n in enumerate(found)] if adding else None
+        )
 
     def _admit(self, user: str, profile: Any) -> None:
         if not self.by_sync and (self.erased or self.live.erased):
             self.erased |= dict.fromkeys(erasures_naming(as_stored(user, self.live.fold_case), self), False)
-        new = self._find(user) is None and self._make_known([user], adding=True)
+        new = self._find(user) is None and bool(self._users([user], adding=True))
         if profile and (number := self._find(user)) is not None:
             self._describe(number, profile)
         self.changed += new and not any(value is not None for value in (profile or {}).values())
@@ -189,12 +193,14 @@ class _Planner:
     def _set(self, key: Key, present: bool, time: int | None = None) -> None:
         if self._has(key) == present:
             return
-        self.present[key] = present
-        flips = self.flips.setdefault(key, [])
-        if flips and (time is None or not present):
+        self.present[key], (kind, source, target) = present, key
+        row = KIND_CODES[kind], present, source, target, self.now if time is None else time
+        if not (flips := self.flips.get(key)):
+            self.flips[key] = [row]
+        elif time is None or not present:
             flips.pop()  # so that a follow which is removed and added again keeps its time
         else:
-            flips.append((KIND_CODES[key[0]], present, key[1], key[2], self.now if time is None else time))
+            flips.append(row)
 
     def _mark(self, kind: Kind, source: int, target: Any) -> int:
         other = self._id(target) if kind in PAIR_KINDS else target if kind == "avoid" else None
@@ -218,12 +224,14 @@ class _Planner:
         self.earlier_profiles.setdefault(user, dict(self._profile(user)))
         self.profiles[user] |= values
 
-    def finish(self) -> Delta:
+    def finish(self, besides: NDArray[np.void] | None = None) -> Delta:
         delta, avoid = self.delta, KIND_CODES["avoid"]
         delta.avoids = [
             (source, group, added) for kind, added, source, group, _ in self.rows if kind == avoid
         ]
         delta.changes = np.array([row for row in self.rows if row[0] != avoid], CHANGE)
+        if besides is not None:
+            delta.changes = np.concatenate((besides, delta.changes))
         if delta.values:
             check_width(len({*self.live.profiles.columns, *(column for _, column, _ in delta.values)}))
         delta.erased = [

@@ -15,7 +15,7 @@ _WORTH_CACHING = 50_000  # ids
 
 
 class Cache:
-    """Guesses a whole column's codes from hashes and then compares the text, so a wrong guess is only a miss.
+    """Guesses a whole column's codes from hashes and then compares the ids, so a wrong guess is only a miss.
 
     Polars' categories find ids one by one, and wait for memory at each. Here the waits overlap.
     """
@@ -43,7 +43,7 @@ class Cache:
         return ids.hash().to_numpy().view(np.int64) & (len(self._slots) - 1)
 
     def _wrong(self, ids: pl.Series, codes: Numbers) -> tuple[Numbers, pl.Series]:
-        wrong = ids != self.names.gather(pl.Series(codes))
+        wrong = ids.ne_missing(self.names.gather(pl.Series(codes)))
         return wrong.arg_true().to_numpy(), ids.filter(wrong)
 
 
@@ -54,29 +54,38 @@ class Codes:
         self.names = pl.Series(dtype=pl.String)  # by code
         self._dtype = pl.Categorical(pl.Categories.random())
         self._keep = pl.Series(dtype=self._dtype)  # categories last only as long as some column has them
-        self._cache = Cache(self.names)
+        self._caches: dict[object, Cache] = {}  # by the type of the ids
         self._misses = 0
         self._pool = ThreadPoolExecutor(2)  # a thread for each column, which ends when this is dropped
 
     def encode(self, ids: pl.DataFrame) -> tuple[list[pl.Series], pl.Series]:
-        """Columns of text without nulls as codes, and the ids that had none before."""
-        columns = self._through_cache(ids) if len(self._cache.names) else [*map(self._look_up, ids)]
+        """Columns without nulls as codes, and the ids that had none before. An integer is the id with its digits."""
+        dtype = pl.Int64 if all(each.is_integer() for each in ids.dtypes) else pl.String
+        ids, cache = ids.cast(dtype), self._caches.get(dtype)
+        columns = self._through(cache, ids) if cache else [*map(self._look_up, ids)]
         count = max(int(column.max()) + 1 for column in columns)
         codes = pl.int_range(len(self.names), count, dtype=pl.UInt32)
         fresh = pl.select(codes.cat.to(self._dtype).cast(pl.String)).to_series()
         self.names = pl.concat([self.names, fresh], rechunk=False)
         # Building the cache costs about as much as missing a quarter of the ids.
-        if 4 * self._misses > len(self.names) > max(len(self._cache.names), _WORTH_CACHING):
-            self._cache, self._misses = Cache(self.names), 0
+        if 4 * self._misses > len(self.names) > max(len(cache.names) if cache else 0, _WORTH_CACHING):
+            self._caches[dtype] = Cache(self.names if dtype == pl.String else _integers(self.names))
+            self._misses = 0
         named = zip(ids.columns, columns, strict=True)
         return [pl.Series(name, column.view(np.int32)) for name, column in named], fresh
 
     def _look_up(self, ids: pl.Series) -> Numbers:
         self._misses += len(ids)
-        return ids.cast(self._dtype).to_physical().to_numpy()
+        return ids.cast(pl.String).cast(self._dtype).to_physical().to_numpy()
 
-    def _through_cache(self, ids: pl.DataFrame) -> list[Numbers]:
-        found = [*self._pool.map(self._cache.find, ids)]
+    def _through(self, cache: Cache, ids: pl.DataFrame) -> list[Numbers]:
+        found = [*self._pool.map(cache.find, ids)]
         for codes, rows, missed in found:
             codes[rows] = self._look_up(missed)
         return [codes for codes, *_ in found]
+
+
+def _integers(names: pl.Series) -> pl.Series:
+    """Null for a name that no integer gives, such as 007."""
+    numbers = names.cast(pl.Int64, strict=False)
+    return numbers.set(numbers.cast(pl.String).ne_missing(names), None)

@@ -49,7 +49,8 @@ class Collector:
         """The usual case: checking each distinct id once shows that no row needs mending or refusing."""
         integers = [numbers for column in ids if (numbers := as_integers(column)) is not None]
         if len(integers) == ids.width:
-            return integers
+            small = all(numbers.dtype == pl.UInt32 for numbers in integers)
+            return integers if small else self._codes.encode(pl.DataFrame(integers))[0]
         if not self._codes_valid or any(ids.null_count().row(0)):
             return None
         columns, fresh = self._codes.encode(ids.cast(pl.String))
@@ -112,4 +113,4 @@ class Collector:
     def _with_codes(self, kind: str, rows: pl.DataFrame) -> pl.DataFrame:
         if rows["source"].dtype == CODE:
             return rows
-        return rows.with_columns(self._codes.encode(rows.select(id_roles(kind)).cast(pl.String))[0])
+        return rows.with_columns(self._codes.encode(rows.select(id_roles(kind)))[0])

@@ -40,7 +40,7 @@ def mirror(store: Store, read: Callable[[Settings], Dataset], *, force: bool, dr
         # Taken before the read, so that what changes in the store meanwhile is no part of the difference.
         live = _contents(store)
         with ThreadPoolExecutor(1) as pool:
-            folding = pool.submit(live.folding())
+            folding = pool.submit(_indexed, live.folding())
             dataset, stored = read(live.settings), folding.result()
         kinds = dataset.kinds
         how = Replacement(True, force, dataset.states_direction, dataset.states_case, by_sync=True)
@@ -67,6 +67,11 @@ def _contents(store: Store) -> LiveGraph:
         if error.code in ("no_graph", "unfinished_load"):
             return LiveGraph(Graph.empty())
         raise
+
+
+def _indexed(folding: Callable[[], Graph]) -> Graph:
+    (graph := folding()).ids.index()
+    return graph
 
 
 def _needs_load(stored: Graph, source: Graph, kinds: Set[Kind]) -> bool:
