@@ -2,7 +2,7 @@
 
     python -m benchmarks.sync [--users 400000] [--runs 3] [--shapes plain mastodon] [--stores snapshot neo4j]
 
-Each time is that of a whole process, and the median of the runs, which take turns. Every later sync finds
+Each time is that of a whole process, and for a later sync the median of the runs, which take turns. Every later sync finds
 500 new follows and 500 gone, and has to report exactly those.
 """
 
@@ -40,9 +40,9 @@ INSERT INTO mutes (account_id, target_account_id) SELECT flake(n), flake(n / 3) 
 INSERT INTO account_domain_blocks (account_id, domain) SELECT flake(n), '2.example' FROM people WHERE n % 100 = 5;
 """
 
-# Turns 500 follows, from all over the table, towards an account that is new.
+# Turns 500 follows, from all over the table, towards an account that is new, and so has the highest id.
 CHANGE = """
-UPDATE follows SET target_account_id = {account} WHERE ctid = ANY (ARRAY (
+UPDATE follows SET target_account_id = {id} WHERE ctid = ANY (ARRAY (
   SELECT ctid FROM (
     SELECT DISTINCT ON (account_id) ctid FROM follows TABLESAMPLE BERNOULLI ({percent}) REPEATABLE ({account})
     WHERE account_id <> target_account_id
@@ -67,6 +67,7 @@ class Source:
 
     def __init__(self, server, shape, users, folder):
         self.server, self.users, self.folder, self.changes = server, users, folder, 0
+        self.shape = shape
         schema = (Path(__file__).parents[1] / "tests" / "sync" / "mastodon.sql").read_text()
         filling = MASTODON if shape == "mastodon" else PLAIN
         server.psql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
@@ -97,7 +98,9 @@ class Source:
 
     def change(self):
         self.changes += 1
-        self.server.psql(CHANGE.format(account=self.users + self.changes, percent=10_000 / self.users))
+        account = self.users + self.changes
+        new_id = f"flake({account})" if self.shape == "mastodon" else account
+        self.server.psql(CHANGE.format(account=account, id=new_id, percent=10_000 / self.users))
 
 
 def first_sync(source, home):
@@ -125,7 +128,7 @@ def compared(what, rounds, peers):
 def rows(server, shape, options):
     with textbook.scratch_home() as (home, _):
         source = Source(server, shape, options.users, home)
-        rounds = [first_sync(source, home / "snapshot") for _ in range(options.runs)]
+        rounds = [first_sync(source, home / "snapshot") for _ in range(options.first_runs)]
         yield from compared(f"{shape}, first sync", rounds, ["`\\copy` and `load`"])
         for store in options.stores:
             with textbook.scratch_home() as (neo4j_home, _):
@@ -143,6 +146,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--users", type=int, default=400_000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--first-runs", type=int, default=1, help="of the first sync")
     parser.add_argument("--shapes", nargs="+", default=["plain", "mastodon"])
     parser.add_argument("--stores", nargs="+", default=["snapshot", "neo4j"])
     options = parser.parse_args()

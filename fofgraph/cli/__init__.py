@@ -30,9 +30,18 @@ def _leave(statuses: list[object]) -> None:
             os._exit(statuses[0])
 
 
+class _NoPandasForNeo4j:
+    """While it is being imported, Neo4j's driver imports pandas too, in 0.4 s. No command hands it a data frame."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas" and "neo4j" in sys.modules and "GraphDatabase" not in vars(sys.modules["neo4j"]):
+            raise ModuleNotFoundError(name=name)
+
+
 def main() -> None:
     # Nothing here multiplies dense matrices, and NumPy's threads for that spin for a while once it is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.meta_path.insert(0, _NoPandasForNeo4j())
     move_password_to_environment()
     # An exception, unlike the default, lets drafts be deleted and child processes be ended.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

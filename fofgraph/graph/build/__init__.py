@@ -48,11 +48,7 @@ def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
 
 
 def _looked_up(columns: list[pl.Series], numbers: NDArray[np.int32]) -> list[NDArray[np.int32]]:
-    def found(column: pl.Series) -> NDArray[np.int32]:
-        return pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy()
-
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(found, columns))
+    return [pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy() for column in columns]
 
 
 def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:

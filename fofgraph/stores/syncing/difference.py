@@ -1,7 +1,6 @@
 """What it takes to turn the stored graph into the source's, found with arrays and told as events."""
 
 from collections.abc import Iterable, Iterator, Set
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -31,8 +30,7 @@ class Change(NamedTuple):
 def difference(stored: Graph, source: Graph, kinds: Set[Kind]) -> list[Change]:
     """In an order that may stop anywhere: whatever protects comes before what it protects, and goes after it."""
     ids, old_numbers, new_numbers = stored.ids.union(source.ids)
-    with ThreadPoolExecutor(2) as pool:
-        old, new = pool.map(renumbered, (stored, source), (ids, ids), (old_numbers, new_numbers))
+    old, new = renumbered(stored, ids, old_numbers), renumbered(source, ids, new_numbers)
     known = np.zeros(len(ids), np.bool_)
     known[old_numbers] = True
     changes = [_each("added", "add", "user", ids, np.flatnonzero(~known))]
