@@ -2,8 +2,8 @@
 
     python -m benchmarks.sync [--users 400000] [--runs 3] [--shapes plain mastodon] [--stores snapshot neo4j]
 
-Each time is that of a whole process, and for a later sync the median of the runs, which take turns. Every later sync finds
-500 new follows and 500 gone, and has to report exactly those.
+Each time is that of a whole process, and for a later sync the median of the runs, which take turns. Every later sync
+finds 500 new follows and 500 gone, and has to report exactly those.
 """
 
 import argparse
