@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fofgraph
+from fofgraph.graph.live.links import LiveLinks
 from fofgraph.stores.snapshot.file import read_snapshot
 from tests.support.cli import SAMPLE
 from tests.support.graphs import graph_of, rows_in
@@ -72,3 +73,19 @@ def test_an_open_store_sees_what_others_write_and_old_answers_stay_whole(snapsho
     cli("remove", "user", "zoe")
     assert fofgraph.suggest(store, "ana")[0].candidate == "fay"
     assert everyone.records() == before
+
+
+def test_an_answer_that_is_interrupted_while_it_takes_in_an_edit_does_not_undo_it(monkeypatch):
+    def interrupted(links, keys):
+        rewrite(links, keys)
+        raise KeyboardInterrupt
+
+    rewrite = LiveLinks._rewrite
+    with fofgraph.open_store() as store:
+        fofgraph.load(store, [("ana", "bo"), ("bo", "cy"), ("bo", "di")])
+        fofgraph.add(store, "block", "ana", "cy")
+        with monkeypatch.context() as patched:
+            patched.setattr(LiveLinks, "_rewrite", interrupted)
+            with pytest.raises(KeyboardInterrupt):
+                fofgraph.suggest(store, "ana")
+        assert [row.candidate for row in fofgraph.suggest(store, "ana")] == ["di"]

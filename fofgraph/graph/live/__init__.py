@@ -58,6 +58,12 @@ class LiveGraph:
     def flags(self) -> dict[Kind, NDArray[np.bool_]]:
         return {"hidden": self.hidden, "private": self.private}
 
+    @property
+    def interrupted(self) -> bool:
+        """If so, it has to be opened again."""
+        relations = self.follows, self.blocks, self.blockers, self.dismissals, self.profiles.avoids
+        return any(links.interrupted for links in relations)
+
     @cached_property
     def erased(self) -> set[str]:
         return set(self.base.erased)

@@ -1,6 +1,8 @@
 """Links that take edits. They read their base in place, and hold only the rows that changed."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import Lock
 from typing import Any, NamedTuple, cast
 
@@ -61,6 +63,7 @@ class LiveLinks:
         self._pending: list[NDArray[np.int64]] = []
         self._flipped, self._noted = set[int](), 0  # the pairs that the first so many of those change
         self._settled, self._settling, self._looks = True, Lock(), 0
+        self.interrupted = False  # as by Ctrl-C, which may have left some pairs toggled twice
 
     def _use(self, room: NDArray[np.int32]) -> None:
         self._room, self._used, self._moved = room, 0, room.view()
@@ -127,10 +130,20 @@ class LiveLinks:
         return place < end and targets[place] == target
 
     def _pending_flips(self) -> set[int]:
-        while self._noted < len(self._pending):
-            self._flipped.symmetric_difference_update(_odd_ones(self._pending[self._noted]).tolist())
-            self._noted += 1
+        if self._noted < len(self._pending):
+            with self._changing():
+                news = _odd_ones(np.concatenate(self._pending[self._noted :]))
+                self._flipped.symmetric_difference_update(news.tolist())
+                self._noted = len(self._pending)
         return self._flipped
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.interrupted = True
+            raise
 
     def rows(self, users: Numbers) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """How many links each of these users has, and all their targets."""
@@ -169,7 +182,7 @@ class LiveLinks:
     def _settle(self) -> None:
         if self._settled:
             return
-        with self._settling:
+        with self._settling, self._changing():
             if self._stride == 1:  # the base's offsets become a start and an end for each user
                 self._bounds, self._stride = self._bounds.repeat(2)[1:-1], 2
             self._bounds, self._width = with_room(self._bounds, 2 * self.users), self.users

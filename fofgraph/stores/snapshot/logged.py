@@ -89,7 +89,7 @@ class LoggedGraph(ForkSafe):
 
     def _caught_up(self) -> bool:
         """False if another snapshot has to be opened. That is asked last, as a fold deletes the old log."""
-        if (opened := self._opened) is None:
+        if (opened := self._opened) is None or opened.live.interrupted:
             return False
         try:
             news, failure = opened.reader.after(opened.entries) if opened.reader else None, None
