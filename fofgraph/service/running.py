@@ -26,6 +26,8 @@ from fofgraph.stores.store import Store
 lazy from fofgraph.service.app import App
 
 _LOG_TO_STDERR = {"handlers": {name: {"class": "logging.StreamHandler"} for name in ("console", "access")}}
+# Left alone, glibc would keep for good what a worker needed for a moment, as for a fold.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**19), "MALLOC_TRIM_THRESHOLD_": str(2**21)}
 
 
 def serve(
@@ -42,6 +44,7 @@ def serve(
             f"{address} can be reached from other machines, and HTTP hides no token; put TLS in front."
         )
     _let_threads_finish()
+    os.environ.update(_ALLOCATOR | dict(os.environ))
     with TemporaryDirectory(prefix="fofgraph-serve-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # read when a worker imports prometheus_client
         roster, stopped = Roster(Path(folder), workers), threading.Event()

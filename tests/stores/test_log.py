@@ -210,3 +210,14 @@ def test_an_open_store_fails_once_neo4j_has_taken_over(store):
     for step in (fofgraph.suggest, lambda store, user: fofgraph.add(store, "hidden", user)):
         with pytest.raises(fofgraph.StoreError, match="open the store again"):
             step(store, "ana")
+
+
+def test_a_trickle_is_folded_sooner_than_a_burst(monkeypatch):
+    monkeypatch.setattr("fofgraph.stores.snapshot.logged.LEAST_FOLDED", 10)
+    with fofgraph.open_store() as store:
+        fofgraph.load(store, [(a, b) for a in range(100) for b in range(100, 132)])  # so 100 changes are due
+        for seconds, unfolded in ((10**6, 30), (0, 0)):
+            monkeypatch.setattr("fofgraph.stores.snapshot.logged.TRICKLE_SECONDS", seconds)
+            fofgraph.apply(store, [("add", "follow", 100 + bool(seconds), b) for b in range(30)])
+            store.close()  # which waits for a fold
+            assert len(store.recommender().live.history.changes) == unfolded

@@ -5,6 +5,7 @@ A snapshot names its log, so the one rename that installs a snapshot switches bo
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from glob import escape
@@ -27,6 +28,8 @@ from fofgraph.stores.snapshot.log import Log
 LEAST_FOLDED = 10_000
 FOLLOWS_A_CHANGE = 32
 _PATIENCE = 4  # at this many times that, writers wait for the fold
+# A steady trickle is folded at a quarter of that, since it can afford to, and so the overlay stays small.
+TRICKLE_SECONDS, _TRICKLE_SHARE = 60, 4
 
 
 class _Opened:
@@ -35,7 +38,7 @@ class _Opened:
         # Two connections, so that no reader waits for a writer's fsync.
         self.reader = Log(log) if log else None
         self.writer = Log(log) if log else None
-        self.entries = 0
+        self.entries, self.since = 0, time.monotonic()
         self.erasures = False  # whether the files still hold an erased id
 
     def take(self, number: int, delta: Delta, notes: Notes | None) -> None:
@@ -44,8 +47,10 @@ class _Opened:
         self.erasures = bool(self.live.ids.gone)
 
     def fullness(self) -> float:
-        limit = max(LEAST_FOLDED, len(self.live.base.follows) // FOLLOWS_A_CHANGE)
-        return max((self.entries + len(self.live.history)) / limit, self.erasures)
+        size, limit = self.entries + len(self.live.history), len(self.live.base.follows) // FOLLOWS_A_CHANGE
+        trickling = time.monotonic() - self.since > TRICKLE_SECONDS
+        due = self.erasures or (trickling and size >= max(LEAST_FOLDED, limit // _TRICKLE_SHARE))
+        return max(size / max(LEAST_FOLDED, limit), due)
 
 
 class LoggedGraph(ForkSafe):
