@@ -18,9 +18,10 @@ from fofgraph.readers import read
 
 # Runs in release 0.1.1's tree, with its own benchmark's helpers.
 RELEASED = """
-import sys
+import os, sys
 from benchmarks.spark import fofgraph_job, run_jobs
-runs = [(sys.argv[1], f"{sys.argv[2]}/{turn}") for turn in range(3)]
+runs = [(os.path.abspath(sys.argv[1]), f"{sys.argv[2]}/{turn}") for turn in range(3)]
+os.chdir(os.environ["PYTHONPATH"])  # Spark's workers import from their working folder first
 print(*sorted((cost.seconds, cost.shuffled) for cost in run_jobs("local[2]", {}, True, fofgraph_job, runs))[1])
 """
 
