@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fofgraph.base.threads import map_in_order
 from fofgraph.errors import InputError
-from fofgraph.graph.build.ordering import id_ranks, sorted_pairs
 from fofgraph.graph.build.ordering import in_id_order as in_id_order
+from fofgraph.graph.build.ordering import numbered_in_order, sorted_links
 from fofgraph.graph.build.profiles import build_profiles
 from fofgraph.graph.erasure import in_any_case
 from fofgraph.graph.graph import FLAG_KINDS, NO_TIME, PAIR_KINDS, Graph, Kind
@@ -48,7 +49,8 @@ def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
 
 
 def _looked_up(columns: list[pl.Series], numbers: NDArray[np.int32]) -> list[NDArray[np.int32]]:
-    return [pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy() for column in columns]
+    codes = (column.reinterpret(signed=False) for column in columns)
+    return [column.to_numpy() for column in map_in_order(pl.Series(numbers).gather, codes, None)]
 
 
 def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
@@ -85,11 +87,8 @@ def _number_names(codes: list[pl.Series], coding: Coding, fold_case: bool) -> _N
     names = names.gather(used)
     if fold_case:  # in Python, whose Unicode tables also fold the names that are typed
         names = pl.Series([name.lower() for name in names.to_list()], dtype=pl.String)
-    ranks = id_ranks(names)
-    ordered = names.gather(ranks)
-    first = ordered.ne_missing(ordered.shift())
-    numbers[used[ranks.to_numpy()]] = first.cum_sum().to_numpy() - 1
-    return ordered.filter(first), _looked_up(codes, numbers)
+    ordered, numbers[used] = numbered_in_order(names)
+    return ordered, _looked_up(codes, numbers)
 
 
 def _number_users(columns: list[pl.Series], fold_case: bool) -> _Numbered:
@@ -116,14 +115,17 @@ def link_follows(
         sources, targets, times = sources[other], targets[other], None if times is None else times[other]
     if undirected:
         sources, targets = np.r_[sources, targets], np.r_[targets, sources]
-    if times is None or not len(sources):
-        return Links.from_pairs(sources, targets, users), None
-    keys, times = sorted_pairs(sources, targets, np.tile(times, 2) if undirected else times, users)
-    if (first := run_starts(keys)).all():
-        return Links.from_keys(keys, users), times
-    starts = np.flatnonzero(first)
+        times = None if times is None else np.tile(times, 2)
+    if not len(sources):
+        return Links.none(users), None
+    links, times = sorted_links(sources, targets, times, users)
+    first = run_starts(links.targets)
+    first[links.offsets[links.offsets < len(first)]] = True
+    if first.all():
+        return links, times
     # Less one, NO_TIME wraps round to the largest value, so any real time wins.
-    return Links.from_keys(keys[starts], users), np.minimum.reduceat(times - 1, starts) + 1
+    earliest = None if times is None else np.minimum.reduceat(times - 1, np.flatnonzero(first)) + 1
+    return links.select(first), earliest
 
 
 def build_graph(

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import polars as pl
 
-from fofgraph.graph.build.ordering import id_ranks
+from fofgraph.graph.build.ordering import numbered_in_order
 from fofgraph.graph.graph import Kind
 from fofgraph.graph.ids import Ids
 from fofgraph.graph.links import Links, Numbers
@@ -68,25 +68,14 @@ def _is_plain(values: pl.Series) -> pl.Series:
     return plain.fill_null(False)
 
 
-def _numbered(texts: list[pl.Series]) -> tuple[pl.Series, list[Numbers]]:
-    """The distinct texts in order, and each column as places in that order."""
-    coded = pl.concat([pl.Series(dtype=pl.String), *texts]).rechunk().to_arrow().dictionary_encode()
-    ranks, numbers = (
-        id_ranks(distinct := pl.Series(coded.dictionary)),
-        np.zeros(len(coded.dictionary), np.int64),
-    )
-    numbers[ranks.to_numpy()] = np.arange(len(ranks))
-    ends = np.cumsum([len(column) for column in texts], dtype=np.int64)
-    return distinct.gather(ranks), list(np.split(numbers[pl.Series(coded.indices).to_numpy()], ends[:-1]))
-
-
 def _plain_profiles(fields: list[pl.Series], described: Numbers, users: int) -> Profiles:
-    ordered, numbers = _numbered([field.drop_nulls() for field in fields if field.dtype == pl.String])
+    texts = [field.drop_nulls() for field in fields if field.dtype == pl.String]
+    ordered, numbers = numbered_in_order(pl.concat([pl.Series(dtype=pl.String), *texts]).rechunk())
     columns: dict[str, Column] = {}
     for field in fields:
         owners, values = described[field.is_not_null().to_numpy()], field.drop_nulls()
         if values.dtype == pl.String:
-            type_, cells = TEXT, numbers.pop(0)
+            type_, cells, numbers = TEXT, numbers[: len(values)], numbers[len(values) :]
         elif values.dtype.is_float():
             type_, cells = FLOAT, values.cast(pl.Float64).to_numpy().view(np.int64)
         elif values.dtype.is_temporal():
