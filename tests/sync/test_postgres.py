@@ -127,6 +127,30 @@ def test_a_read_that_breaks_off_is_an_error(postgres, trouble, code):
     assert refusal(postgres.url_with_password, query=query).code == code
 
 
+def test_a_query_that_was_sent_ahead_fails_under_its_own_name(postgres):
+    with databases.open_database(postgres.url_with_password) as database:
+        good = database.rows("SELECT 1", "the first")
+        bad = database.rows("SELECT 1 / n FROM generate_series(0, 0) n", "the second")
+        assert [batch.item() for batch in good] == [1]
+        with pytest.raises(fofgraph.InputError, match=r"the second .* division by zero"):
+            next(bad)
+
+
+def test_a_query_that_was_sent_ahead_ends_with_the_reading(postgres):
+    waiting = Reading(query="SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+
+    def sleepers():
+        [count] = databases.batches(postgres.url_with_password, waiting)
+        return count.item()
+
+    with databases.open_database(postgres.url_with_password) as database:
+        first, _ = database.rows("SELECT 1", ""), database.rows("SELECT 1 FROM pg_sleep(600)", "")
+        assert len(list(first)) == 1
+        while not sleepers():
+            pass
+    assert sleepers() == 0
+
+
 def test_a_signal_stops_a_query_that_waits(postgres):
     waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
     with start("load", postgres.url_with_password, "--query", "SELECT 1, 2 FROM pg_sleep(600)") as process:

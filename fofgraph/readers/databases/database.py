@@ -41,9 +41,9 @@ class Database(ABC):
 
     @abstractmethod
     def rows(self, query: str, what: str) -> Generator[pl.DataFrame]:
-        """Checks the query at once, and runs it when the first batch is asked for. There is always one.
+        """Checks the query at once, and runs it later. There is always a batch. `what` names the query in messages.
 
-        Close the batches before the database. `what` names the query in messages.
+        Of several queries, read each to its end in turn. Close the batches before the database.
         """
 
     def unreadable(self, what: str, cause: str, way_out: str) -> InputError:

@@ -2,10 +2,13 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import date
+from functools import partial
+from itertools import chain
 from urllib.parse import quote, unquote_to_bytes
 
 import polars as pl
@@ -38,6 +41,8 @@ _READ_AS_THEY_ARE = frozenset(
     | {"date", "timestamp", "timestamptz", "_int2", "_int4", "_int8"}
 )
 
+_BATCHES_AHEAD = 6  # of 16 MB each
+
 _NO_PRIVILEGE = "42501"
 _GRANT = "let the role SELECT every column that the query names, and every row"
 
@@ -47,12 +52,13 @@ class Postgres(Database):
 
     product = "PostgreSQL"
 
-    def __init__(self, name: str, connection: AdbcConnection, worker: ThreadPoolExecutor) -> None:
+    def __init__(self, name: str, connection: AdbcConnection, stack: ExitStack) -> None:
         super().__init__(name)
         # The worker makes every call that may wait, so that a signal can stop us meanwhile.
-        self._connection, self._worker = connection, worker
+        self._connection, self._worker = connection, stack.enter_context(ThreadPoolExecutor(1))
+        self._stack, self._unsent = stack, list[Generator[pl.DataFrame | None]]()
         with self._statement(_BEGIN, "the tables") as statement:
-            worker.submit(statement.execute_update).result()
+            self._worker.submit(statement.execute_update).result()
 
     def tables(self) -> list[Table]:
         return [Table(*row) for batch in self.rows(_TABLES, "the tables") for row in batch.iter_rows()]
@@ -65,20 +71,36 @@ class Postgres(Database):
         aliases = [f"c{place}" for place in range(len(types))]
         columns = ", ".join(map(_readable, aliases, types, strict=True))
         converted = f"SELECT {columns} FROM {subquery(query)} AS q ({', '.join(aliases)})"
-        return self._batches(converted, what, distinct(schema.names), types)
+        self._unsent.append(batches := self._batches(converted, what, distinct(schema.names), types))
+        return self._in_turn(batches)
 
-    def _batches(self, query: str, what: str, names: list[str], types: list[str]) -> Generator[pl.DataFrame]:
+    def _in_turn(self, batches: Generator[pl.DataFrame | None]) -> Generator[pl.DataFrame]:
+        """The next query is sent as soon as this one ends, so the server works while we digest its rows."""
+        if batches in self._unsent:
+            self._unsent.remove(batches)
+        with closing(batches):
+            yield from (batch for batch in batches if batch is not None)
+        if self._unsent:
+            next(self._stack.enter_context(closing(self._unsent.pop(0))))
+
+    def _batches(
+        self, query: str, what: str, names: list[str], types: list[str]
+    ) -> Generator[pl.DataFrame | None]:
+        """Yields None once the query is sent, and then its rows."""
+
+        def received() -> Iterator[pa.RecordBatch]:
+            reader = pa.RecordBatchReader.from_stream(statement.execute_query()[0])
+            first = next(reader, None)
+            empty = pa.record_batch([pa.nulls(0, field.type) for field in reader.schema], names)
+            yield from [empty] if first is None else chain([first], reader)
+
         with self._statement(query, what) as statement:
-            reader = pa.RecordBatchReader.from_stream(
-                self._worker.submit(statement.execute_query).result()[0]
-            )
-            batch = self._worker.submit(next, reader, None).result()
-            if batch is None:
-                batch = pa.record_batch([pa.nulls(0, field.type) for field in reader.schema], names)
-            while batch is not None:
-                coming = self._worker.submit(next, reader, None)  # keeps the server busy while we work
+            fetch = partial(self._worker.submit, next, received(), None)
+            coming = deque(fetch() for _ in range(_BATCHES_AHEAD))
+            yield None
+            while (batch := coming.popleft().result()) is not None:
+                coming.append(fetch())
                 yield pl.DataFrame(list(map(_column, names, batch.columns, types, strict=True)))
-                batch = coming.result()
 
     @contextmanager
     def _statement(self, sql: str, what: str) -> Iterator[AdbcStatement]:
@@ -111,7 +133,7 @@ def open_postgres(location: str) -> Iterator[Database]:
             if not cause.startswith(("connection to server", "could not translate host name")):
                 cause = re.sub('".*', '"..."', cause)  # libpq quotes the URL where it cannot parse it
             raise _unreachable(url.address, cause) from None
-        yield Postgres(url.address, connection, stack.enter_context(ThreadPoolExecutor(1)))
+        yield Postgres(url.address, connection, stack)
 
 
 def _for_libpq(url: Url) -> str:
