@@ -1,6 +1,7 @@
 """Whole graphs as sets: more users, fewer users, and the union of two."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,8 @@ def renumbered(graph: Graph, ids: Ids, number: NDArray[np.int32]) -> Graph:
         return graph
     kept, links, times = number >= 0, graph.links, graph.times
     everyone = kept.all()
+    if everyone and len(ids) == graph.users:
+        return replace(graph, ids=ids)
     for kind, old in links.items():
         if not everyone:
             between_kept = kept.repeat(np.diff(old.offsets)) & kept[old.targets]

@@ -40,7 +40,7 @@ def mirror(store: Store, read: Callable[[Settings], Dataset], *, force: bool, dr
         # Taken before the read, so that what changes in the store meanwhile is no part of the difference.
         live = _contents(store)
         with ThreadPoolExecutor(1) as pool:
-            folding = pool.submit(_indexed, live.folding())
+            folding = pool.submit(_indexed, live.base, live.folding())
             dataset, stored = read(live.settings), folding.result()
         kinds = dataset.kinds
         how = Replacement(True, force, dataset.states_direction, dataset.states_case, by_sync=True)
@@ -69,7 +69,8 @@ def _contents(store: Store) -> LiveGraph:
         raise
 
 
-def _indexed(folding: Callable[[], Graph]) -> Graph:
+def _indexed(base: Graph, folding: Callable[[], Graph]) -> Graph:
+    base.ids.index()  # which the commit needs; first, so that the fold carries its hashes over
     (graph := folding()).ids.index()
     return graph
 
