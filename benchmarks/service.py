@@ -160,7 +160,7 @@ if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", default=["Twitter", "Synthetic"])
     parser.add_argument("--seconds", type=int, default=2, help="of each run")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
     random.seed(UNTUNED_SEED)
     for graph_name in arguments.graphs:

@@ -1,6 +1,6 @@
 """`sync` against copying the tables out and loading the file, and against only reading them.
 
-    python -m benchmarks.sync [--users 400000] [--runs 3] [--shapes plain mastodon] [--stores snapshot neo4j]
+    python -m benchmarks.sync [--users 400000] [--runs 5] [--shapes plain mastodon] [--stores snapshot neo4j]
 
 Each time is that of a whole process, and for a later sync the median of the runs, which take turns. Every later sync
 finds 500 new follows and 500 gone, and has to report exactly those.
@@ -145,7 +145,7 @@ def rows(server, shape, options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--users", type=int, default=400_000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--first-runs", type=int, default=1, help="of the first sync")
     parser.add_argument("--shapes", nargs="+", default=["plain", "mastodon"])
     parser.add_argument("--stores", nargs="+", default=["snapshot", "neo4j"])
