@@ -9,6 +9,7 @@ lazy import pyarrow as pa
 
 from fofgraph.api.results import ROWS_SHOWN, Tabular, html_table
 from fofgraph.api.sources import Source, opened_source
+from fofgraph.base.polars_threads import require_threads
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.errors import Option
 from fofgraph.graph.graph import Graph
@@ -57,11 +58,13 @@ class AllSuggestions(Tabular):
         return list(self)
 
     def to_arrow(self) -> pa.Table:
+        require_threads()
         return pl.concat(self.frames()).to_arrow()
 
     def write(self, out: Destination, format: str | None = None) -> None:
         """Streams to a path or a binary file, as csv, json, jsonl, parquet or lists."""
         format = choose_format(out, format, FORMATS)
+        require_threads()
         with opened(out) as file:
             if format == "lists":
                 write_lists(self.graph.ids.to_series(), self._rank(self.graph), file)
@@ -72,6 +75,7 @@ class AllSuggestions(Tabular):
         """Ranks the database as it now is, and stores that in place of the last run. Returns the rows written."""
         if not isinstance(self._source, Store):
             raise needs_neo4j(Option("write_back"))
+        require_threads()
         return self._source.write_back(self._rank, self.score)
 
     def __repr__(self) -> str:

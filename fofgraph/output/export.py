@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fofgraph.base.polars_threads import require_threads
 from fofgraph.graph.graph import NO_TIME, Graph
 from fofgraph.graph.links import Links
 from fofgraph.graph.values import plain
@@ -18,6 +19,7 @@ _ROWS_A_FRAME = 1_000_000
 
 def export_frames(graph: Graph) -> Iterator[pl.DataFrame]:
     """The settings and exclusions come first, so that a table which is cut off has lost follows alone."""
+    require_threads()
     ids, counts = graph.ids.to_series(), graph.counts()
     lone = np.flatnonzero((graph.following == 0) & (graph.followers == 0))
     settings = {"undirected": str(graph.undirected).lower(), "case": "fold" if graph.fold_case else "keep"}

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from fofgraph.base.polars_threads import outside_a_fork, stream_outside_a_fork
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.graph.graph import Kind
 from fofgraph.readers.dataset import Dataset
-from fofgraph.readers.forked import outside_a_fork
 from fofgraph.readers.options import INPUT_FORMATS, Reading
 from fofgraph.readers.paths import inputs_in, paths_in
 lazy from fofgraph.readers import steps
@@ -46,7 +46,7 @@ def read_tables(
 
 def read_event_table(data: Any, reading: Reading = _DEFAULTS) -> Iterator[tuple[int, dict[str, Any]]]:
     """The line and the fields of each row of a table of events, which are not yet checked."""
-    return steps.read_events(data, reading)
+    return stream_outside_a_fork(steps.read_events, data, reading)
 
 
 def input_files(data: Any, reading: Reading = _DEFAULTS) -> list[Path]:

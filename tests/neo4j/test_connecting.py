@@ -88,8 +88,10 @@ def test_forked_workers_get_their_own_answers(loaded, cypher):
     expected = {user: candidates(loaded, user) for user in ("ana", "ben", "cara", "eli")}
     theirs = fofgraph.open_store(driver=cypher.driver)
     candidates(theirs)
+    cypher("CREATE (:User {id: 'by hand'})")  # so that a worker has to read the graph again
 
     def work(user):
+        assert "by hand" in list(loaded.graph().ids)
         assert all(candidates(loaded, user) == expected[user] for _ in range(20))
         with pytest.raises(fofgraph.UsageError, match="across a fork"):
             candidates(theirs)

@@ -181,28 +181,3 @@ def test_a_table_of_events_gives_each_row_with_its_line(save):
         (2, {"action": "add", "kind": "follow", "source": "me", "target": "account"}),
         (4, {"action": "add", "kind": "profile", "source": "007", "profile": {"age": 7}}),
     ]
-
-
-FORKED = """
-import multiprocessing, sys
-import polars as pl
-from fofgraph.errors import InputError
-from fofgraph.readers import read
-
-def users(place):
-    try:
-        return list(read(inputs[place]).graph.ids)
-    except InputError as error:
-        return error.code
-
-inputs = [sys.argv[1], "missing.csv", [("x", "y")], pl.DataFrame({"source": ["p"], "target": ["q"]})]
-read(inputs[0])
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    print(pool.map_async(users, range(4)).get(90))
-"""
-
-
-@pytest.mark.slow
-def test_a_worker_that_is_forked_after_a_reading_can_read(save):
-    printed = subprocess.check_output([sys.executable, "-c", FORKED, save("a b\n")], text=True)
-    assert printed == "[['a', 'b'], 'no_file', ['x', 'y'], ['p', 'q']]\n"

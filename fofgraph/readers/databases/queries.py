@@ -12,7 +12,8 @@ from typing import Any
 lazy import polars as pl
 
 from fofgraph import readers
-from fofgraph.base.progress import Progress
+from fofgraph.base.polars_threads import outside_a_fork
+from fofgraph.base.progress import SILENT, Progress
 from fofgraph.base.text import cited, counted
 from fofgraph.errors import InputError, Option, UsageError
 from fofgraph.graph.graph import KINDS, Kind
@@ -95,6 +96,10 @@ def read_queried(location: str, queries: Queries, reading: Reading, progress: Pr
                 t"{Option(option)} does not go with a preset or a queries file; put it in the queries.",
                 code="conflicting_options",
             )
+    return outside_a_fork(_read, location, queries, reading, progress=progress)
+
+
+def _read(location: str, queries: Queries, reading: Reading, progress: Progress = SILENT) -> readers.Dataset:
     with (
         open_database(location) as database,
         ExitStack() as stack,

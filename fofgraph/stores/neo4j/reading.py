@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 lazy import polars as pl
 
+from fofgraph.base.polars_threads import outside_a_fork
 from fofgraph.base.progress import Advance, Progress
 from fofgraph.graph.graph import NO_TIME, Graph
 from fofgraph.graph.ids import Ids
@@ -39,7 +40,14 @@ RETURN COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS t RETURN 
 
 
 def read_users(run: Run, schema: Schema) -> tuple[Ids, Nodes]:
-    parts = run(schema.translate(_USERS))
+    found = outside_a_fork(_ordered_users, [*map(list, run(schema.translate(_USERS)))])
+    if isinstance(found, str):
+        raise shared_id_error(run, schema, found)
+    return found
+
+
+def _ordered_users(parts: list[list[Any]]) -> tuple[Ids, Nodes] | str:
+    """Or an id that two nodes share."""
     users = pl.DataFrame(
         [list(chain.from_iterable(part[column] for part in parts)) for column in (0, 1)],
         schema={"node": pl.Int64, "id": pl.String},
@@ -49,7 +57,7 @@ def read_users(run: Run, schema: Schema) -> tuple[Ids, Nodes]:
     if users["id"].is_duplicated().any() and len(
         shared := (users := users.unique()).filter(pl.col("id").is_duplicated())
     ):
-        raise shared_id_error(run, schema, shared["id"][0])
+        return str(shared["id"][0])
     users = in_id_order(users["id"]).to_frame("id").join(users, on="id", maintain_order="left")
     return Ids.from_series(users["id"]), users["node"].to_numpy()
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fofgraph.base.polars_threads import require_threads
 from fofgraph.graph.graph import NO_TIME, Graph
 from fofgraph.graph.profiles import BOOLEAN, DATE, FLOAT, INTEGER, MISSING, TEXT, Profiles
 from fofgraph.stores.neo4j.schema import RELATIONSHIPS, SETS
@@ -64,6 +65,7 @@ def _off_heap_megabytes(graph: Graph) -> int:
 
 def _tables(graph: Graph, meta: Meta) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each table to import, after the option that names it."""
+    require_threads()
     labels = pl.Series(["User", "User;Hidden", "User;Private", "User;Hidden;Private"])
     labels = labels.str.replace_all(";", _BETWEEN)
     users = {"id": graph.ids.to_series(), ":LABEL": labels.gather(graph.hidden + 2 * graph.private)}
