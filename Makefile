@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
-BENCHMARKS ?= suggest_all reading one_user commands live filters service sync cypher neo4j_loading neo4j_live spark quality learned
+BENCHMARKS ?= suggest_all reading one_user commands live filters service service_memory sync cypher neo4j_loading neo4j_live spark quality learned
 
 .PHONY: demo check quick lint test benchmarks
 
