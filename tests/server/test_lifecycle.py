@@ -8,7 +8,7 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ import pytest
 
 from fofgraph.base.progress import Progress
 from fofgraph.errors import StoreError
+from fofgraph.stores.neo4j.connection import Connection
 from fofgraph.stores.neo4j.server import OwnServer, ServerStatus
 from fofgraph.stores.neo4j.server.layout import Layout
 from fofgraph.stores.neo4j.server.process import wait_until
@@ -177,6 +178,23 @@ def test_a_swap_killed_between_its_renames_is_finished_by_the_next_start(server,
     assert sorted(ask(before, "MATCH (u:User) RETURN u.id")) == ["new", "one"]
     assert list(layout.scratch.iterdir()) == []
     assert not layout.incoming.exists()
+
+
+def test_a_stop_ends_an_open_transaction_which_is_then_not_acknowledged(server, layout, monkeypatch):
+    monkeypatch.setattr("fofgraph.stores.neo4j.server.process.PATIENCE", 50)  # under Neo4j's own defaults
+    login = server.start()
+
+    def overtaken(run):
+        run("CREATE (:Note {text: 'open'})")
+        assert server.stop()
+
+    with closing(Connection(lambda: login, login.uri)) as connection:
+        connection.write(lambda run: run("CREATE (:Note {text: 'committed'})"))
+        with pytest.raises(StoreError, match="may or may not"):
+            connection.write(overtaken)
+    assert layout.server_log.read_text().rstrip().endswith("Stopped.")  # and not killed
+    notes = "MATCH (n:Note) WITH n, n.text AS text DELETE n RETURN text"
+    assert ask(server.start(), notes) == ["committed"]
 
 
 def test_stop_finds_a_server_whose_folder_is_gone(server, layout):

@@ -75,12 +75,17 @@ class Connection(ForkSafe):
     def write[T](self, work: Callable[[Run], T], *, waits: bool = False) -> T:
         """Runs `work` in one transaction, and again if that failed for a passing reason.
 
-        A commit whose answer was lost is not tried again. `waits` lets it wait for a lock however long.
+        `work` has to change something. A commit whose answer was lost is not tried again.
+        `waits` lets it wait for a lock however long.
         """
 
         def attempt(session: Session) -> T:
+            before = session.last_bookmarks().raw_values
             with session.begin_transaction(timeout=_NO_TIMEOUT if waits else None) as transaction:
                 result = work(_run_in(transaction))
+            # A server that stops rolls back and says SUCCESS unasked, which the driver takes for the commit's.
+            if session.last_bookmarks().raw_values == before:
+                raise exceptions.IncompleteCommit("The commit gave no bookmark.")
             # A direct connection has one server, which would keep us waiting if restored to before this mark.
             if not (self._credentials and self._credentials.uri.startswith("bolt")):
                 self._written = session.last_bookmarks()
