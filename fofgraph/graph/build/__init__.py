@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fofgraph.base.threads import map_in_order
 from fofgraph.errors import InputError
 from fofgraph.graph.build.ordering import in_id_order as in_id_order
 from fofgraph.graph.build.ordering import numbered_in_order, sorted_links
@@ -49,8 +48,7 @@ def _used(columns: list[pl.Series], size: int) -> NDArray[np.intp]:
 
 
 def _looked_up(columns: list[pl.Series], numbers: NDArray[np.int32]) -> list[NDArray[np.int32]]:
-    codes = (column.reinterpret(signed=False) for column in columns)
-    return [column.to_numpy() for column in map_in_order(pl.Series(numbers).gather, codes, None)]
+    return [pl.Series(numbers).gather(column.reinterpret(signed=False)).to_numpy() for column in columns]
 
 
 def _number_integers(columns: list[pl.Series], size: int) -> _Numbered:
