@@ -49,7 +49,8 @@ def test_stopping_neo4j_gives_503_unless_offline_and_starting_it_recovers(cli, h
             assert client.get("/v1/suggestions", user="ana").error()[:2] == (503, "unconfirmed")
             assert offline.rows(user="ana") == rows
             # Until this worker has noticed too, the commit itself fails, under another code.
-            eventually(lambda: offline.post("add user new").error()[:2] == (503, "unconfirmed"))
+            eventually(lambda: offline.post().error()[:2] == (503, "unconfirmed"))
+            assert offline.post("add user new").error()[:2] == (503, "unconfirmed")
             assert "fofgraph_confirmed_age_seconds " in client.get("/metrics").text
             cli("db", "start")
             eventually(lambda: statuses(client) == statuses(offline) == (200, 200, 200))

@@ -84,11 +84,11 @@ class Connection(ForkSafe):
             with session.begin_transaction(timeout=_NO_TIMEOUT if waits else None) as transaction:
                 result = work(_run_in(transaction))
             # A server that stops rolls back and says SUCCESS unasked, which the driver takes for the commit's.
-            if session.last_bookmarks().raw_values == before:
+            if (after := session.last_bookmarks()).raw_values == before:
                 raise exceptions.IncompleteCommit("The commit gave no bookmark.")
             # A direct connection has one server, which would keep us waiting if restored to before this mark.
             if not (self._credentials and self._credentials.uri.startswith("bolt")):
-                self._written = session.last_bookmarks()
+                self._written = after
             return result
 
         return self._retrying(attempt)

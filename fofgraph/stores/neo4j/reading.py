@@ -40,13 +40,13 @@ RETURN COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS t RETURN 
 
 
 def read_users(run: Run, schema: Schema) -> tuple[Ids, Nodes]:
-    found = outside_a_fork(_ordered_users, [*map(list, run(schema.translate(_USERS)))])
+    found = outside_a_fork(_ordered_users, run(schema.translate(_USERS)))
     if isinstance(found, str):
         raise shared_id_error(run, schema, found)
     return found
 
 
-def _ordered_users(parts: list[list[Any]]) -> tuple[Ids, Nodes] | str:
+def _ordered_users(parts: Rows) -> tuple[Ids, Nodes] | str:
     """Or an id that two nodes share."""
     users = pl.DataFrame(
         [list(chain.from_iterable(part[column] for part in parts)) for column in (0, 1)],

@@ -37,7 +37,7 @@ server.directories.import=import
 db.tx_log.preallocate=false
 # Otherwise every stop waits for ten seconds.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
-# Otherwise an open transaction, such as the one that holds a load's lock, holds a stop up for seventy.
+# Otherwise an open transaction, such as the one that holds a load's lock, delays a stop by 70 seconds.
 db.shutdown_transaction_end_timeout=1s
 internal.db.transaction.shutdown_terminated_transaction_wait_timeout=1s
 # Otherwise Browser asks other hosts for scripts and fonts, even with telemetry off.
