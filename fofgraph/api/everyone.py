@@ -64,7 +64,8 @@ class AllSuggestions(Tabular):
     def write(self, out: Destination, format: str | None = None) -> None:
         """Streams to a path or a binary file, as csv, json, jsonl, parquet or lists."""
         format = choose_format(out, format, FORMATS)
-        require_threads()
+        if format != "json":  # which Polars writes on the calling thread
+            require_threads()
         with opened(out) as file:
             if format == "lists":
                 write_lists(self.graph.ids.to_series(), self._rank(self.graph), file)

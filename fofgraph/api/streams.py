@@ -38,12 +38,13 @@ def event_batches(path: str | os.PathLike[str], size: int, reading: Reading) -> 
                 for lines, texts in _lines_in_batches(file, size):
                     yield checked_events(_all_parsed(lines, texts), lines, "line")
                 return
+            pipe = file if path == "-" or not file.seekable() else None
+            for rows in batched(read_event_table(path, reading, pipe), size, strict=False):
+                yield checked_events((row for _, row in rows), (line for line, _ in rows), "line")
     except OSError as error:
         raise InputError(
             f"Cannot read {path} ({error.strerror}); check the name.", code="cannot_read"
         ) from None
-    for rows in batched(read_event_table(path, reading), size, strict=False):
-        yield checked_events((row for _, row in rows), (line for line, _ in rows), "line")
 
 
 def _all_parsed(lines: list[int], texts: list[bytes]) -> list[Any]:

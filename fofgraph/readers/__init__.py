@@ -5,10 +5,11 @@ An input passes once through three steps: `detect` tells its format, `formats` p
 """
 
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from fofgraph.base.polars_threads import outside_a_fork, stream_outside_a_fork
+from fofgraph.base.polars_threads import outside_a_fork, require_threads, stream_outside_a_fork
 from fofgraph.base.progress import SILENT, Progress
 from fofgraph.graph.graph import Kind
 from fofgraph.readers.dataset import Dataset
@@ -44,9 +45,17 @@ def read_tables(
     return steps.read_streams(tables, reading, progress)
 
 
-def read_event_table(data: Any, reading: Reading = _DEFAULTS) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The line and the fields of each row of a table of events, which are not yet checked."""
-    return stream_outside_a_fork(steps.read_events, data, reading)
+def read_event_table(
+    data: Any, reading: Reading = _DEFAULTS, pipe: BufferedReader | None = None
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The line and the fields of each row of a table of events, which are not yet checked.
+
+    `pipe` is that input, where the caller has opened it and it can be read only once.
+    """
+    if pipe is None:
+        return stream_outside_a_fork(steps.read_events, data, reading)
+    require_threads()  # a new process would not get what is in its buffer
+    return steps.read_events(data, reading, pipe)
 
 
 def input_files(data: Any, reading: Reading = _DEFAULTS) -> list[Path]:

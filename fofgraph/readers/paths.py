@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class Input(NamedTuple):
     path: Path | None = None  # with no URL either, standard input
     owner: str | None = None
     url: str | None = None
+    pipe: BufferedReader | None = None  # open already; opening it again would lose what has been looked at
 
 
 def paths_in(data: Any) -> list[Any] | None:

@@ -155,13 +155,13 @@ def opened(request: Request, found: Input, progress: Progress) -> Iterator[Sourc
         with ExitStack() as stack:
             size = path.stat().st_size if path else 0
             advance = stack.enter_context(progress.step(f"Reading {request.name}", size or None))
-            if path:
+            if path and not found.pipe:
                 raw: Any = _Reporting(path)
                 raw.advance = advance
                 stream = stack.enter_context(io.BufferedReader(raw))
             else:
-                stream = io.BufferedReader(sys.stdin.buffer)
-                stack.callback(stream.detach)  # or it would close standard input
+                stream = io.BufferedReader(found.pipe or sys.stdin.buffer)
+                stack.callback(stream.detach)  # or it would close what is not ours
             yield Source(request, _decompressed(stream, stack), path, found.owner)
     except UnicodeError:
         raise request.refusal(

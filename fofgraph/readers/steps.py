@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from io import BufferedReader
 from typing import Any
 
 from fofgraph.base.progress import SILENT, Progress
@@ -74,13 +75,15 @@ def read_streams(
     return assembler.dataset(progress)
 
 
-def read_events(data: Any, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_events(
+    data: Any, reading: Reading, pipe: BufferedReader | None = None
+) -> Iterator[tuple[int, dict[str, Any]]]:
     if (paths := paths_in(data)) is None:
         request = Request("The data", "profile", reading)
         yield from _events(request, object_table(request, data))
     for found in inputs_in(paths or (), "profile"):
         # Like profiles, they have a header.
-        with open_table(found, "profile", reading, SILENT) as (request, table):
+        with open_table(found._replace(pipe=pipe), "profile", reading, SILENT) as (request, table):
             yield from _events(request, table)
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import time
 
@@ -90,6 +91,17 @@ def test_the_batches_before_a_cut_stand(store, cli, tmp_path):
     assert "Line 4 is not JSON" in outcome.err
     assert "first 2 events" in outcome.err
     assert dict(cli.candidates("ana")).keys() & {"zoe", "eli"} == set()
+
+
+@pytest.mark.parametrize("text", [TABLE, lines(EVENTS)], ids=["table", "lines"])
+def test_a_pipe_that_has_a_path_loses_no_event(cli, text):
+    cli("load", SAMPLE)
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w") as pipe:
+        pipe.write(text)
+    with os.fdopen(reading):
+        assert "4 changes" in cli("apply", f"/dev/fd/{reading}").err
+    assert "zoe" not in dict(cli.candidates("ana"))
 
 
 @pytest.mark.slow

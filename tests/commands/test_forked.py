@@ -1,5 +1,6 @@
 """A worker that is forked after its parent has used Polars."""
 
+import json
 import sqlite3
 import subprocess
 import sys
@@ -30,9 +31,10 @@ LOAD = "fofgraph.load(store, [('a', 'b'), ('b', 'c')])"
 
 @pytest.fixture
 def in_workers(tmp_path):
-    def check(before, expected):
+    def check(before, expected, piped=""):
         command = [sys.executable, "-c", SCRIPT, before, *expected]
-        assert subprocess.check_output(command, text=True, cwd=tmp_path) == f"{[*expected.values()]}\n"
+        printed = subprocess.check_output(command, input=piped, text=True, cwd=tmp_path)
+        assert printed == f"{[*expected.values()]}\n"
 
     return check
 
@@ -59,8 +61,14 @@ def test_it_refuses_to_write_a_whole_graph(in_workers, tmp_path):
         "fofgraph.suggest_all(store).to_arrow()",
         "fofgraph.suggest_all(store).write('out.csv')",
     ]
-    in_workers(LOAD, dict.fromkeys(jobs, "forked"))
+    in_workers(LOAD, dict.fromkeys(jobs, "forked") | {"fofgraph.suggest_all(store).write('out.json')": None})
+    assert [row["candidate"] for row in json.loads((tmp_path / "out.json").read_text())] == ["c"]
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_it_refuses_a_table_of_events_from_a_pipe(in_workers):
+    events = "action,kind,source,target\nadd,block,a,c\n"
+    in_workers(LOAD, {"fofgraph.apply(store, '/dev/stdin').changed": "forked"}, events)
 
 
 def test_it_writes_if_the_parent_had_only_imported_polars(in_workers):
