@@ -66,6 +66,21 @@ def machine_code[F: Callable[..., Any]](entry: F, *examples: Any) -> F:
     return cast(F, cast(Any, entry).compile(tuple(map(typeof, examples))))
 
 
+def same_types[F: Callable[..., Any]](entry: F) -> F:
+    """For an entry point whose arguments always have the types of its first call's, and are contiguous.
+
+    Numba takes longer to work out the types of a few dozen arrays than a short kernel runs.
+    """
+    code = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal code
+        code = code or machine_code(entry, *arguments)
+        return code(*arguments)
+
+    return cast(F, call)
+
+
 def frozen(values: Any, dtype: Any) -> NDArray[Any]:
     """A read-only view, so that memory maps and ordinary arrays share one compiled signature."""
     view = np.ascontiguousarray(values, dtype).view()

@@ -14,7 +14,7 @@ from fofgraph.engines.learned.adjacency import Accounts, Weights
 from fofgraph.engines.learned.features import FEATURES
 from fofgraph.engines.learned.index import build_index, public_follows
 from fofgraph.engines.learned.model import Model
-from fofgraph.engines.learned.shortlists import SHORTLIST, Shortlister, Viewers
+from fofgraph.engines.learned.shortlists import SHORTLIST, Rules, Shortlister, Viewers
 from fofgraph.errors import InputError, Option, SetupError
 from fofgraph.evaluation.splits import Split, SplitBy, hold_out, keep_follows, shuffled
 from fofgraph.graph.eligibility import Eligibility
@@ -84,10 +84,10 @@ def _splits(graph: Graph, by: SplitBy, random: np.random.Generator) -> Iterator[
 
 def _examples(split: Split, users: Accounts, seed: int, threads: int | None) -> Iterator[Examples]:
     index, eligibility, shortlists = build_index(split.known), Eligibility(split.known), Shortlister()
-    held_out = split.held_out.out_degrees()
+    rules, held_out = Rules.of(eligibility), split.held_out.out_degrees()
 
     def of_block(viewers: Viewers) -> Examples:
-        lists = shortlists(index, eligibility, viewers)
+        lists = shortlists(index, rules, viewers)
         owners, listed = np.broadcast_to(viewers.numbers[:, None], lists.candidates.shape), lists.listed()
         hits = listed & split.held_out.has(owners.ravel(), lists.candidates.ravel()).reshape(listed.shape)
         keep = hits | (np.random.default_rng([seed, viewers.numbers[0]]).random(hits.shape) < MISSES_KEPT)

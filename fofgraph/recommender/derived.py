@@ -18,7 +18,7 @@ from fofgraph.graph.ranking import NO_FILTERS, Filters
 from fofgraph.graph.rules import Rule
 from fofgraph.recommender.request import ModelSource
 lazy from fofgraph.engines.learned import Model
-lazy from fofgraph.engines.learned.ranker import LearnedRanker
+lazy from fofgraph.engines.learned.single import LearnedRanker
 lazy from fofgraph.engines.sparse.single import Suggester
 
 _FILTERS_KEPT = 16  # each costs two bytes a user

@@ -7,7 +7,8 @@ import pytest
 
 from fofgraph.engines import mapreduce
 from fofgraph.engines.learned import index, updating
-from fofgraph.engines.learned.ranker import LearnedRanker, rank_users
+from fofgraph.engines.learned.ranker import rank_users
+from fofgraph.engines.learned.single import LearnedRanker
 from fofgraph.graph.eligibility import Eligibility
 from fofgraph.graph.events import Event
 from fofgraph.graph.live import LiveGraph

@@ -9,8 +9,9 @@ from fofgraph.base.progress import SILENT
 from fofgraph.engines import mapreduce
 from fofgraph.engines.learned.features import FEATURES
 from fofgraph.engines.learned.index import build_index
+from fofgraph.engines.learned.paths import PathSums
 from fofgraph.engines.learned.ranker import rank_users
-from fofgraph.engines.learned.shortlists import SHORTLIST, Shortlister, Viewers
+from fofgraph.engines.learned.shortlists import SHORTLIST, Rules, Shortlister, Viewers
 from fofgraph.engines.learned.walks import BUDGETS
 from fofgraph.evaluation.fitting import fit
 from fofgraph.graph.eligibility import Eligibility
@@ -39,7 +40,7 @@ def features_of(graph, user):
     """By candidate, then by feature."""
     rules = Eligibility(graph)
     viewers = Viewers.one(rules.viewer(graph.ids.find(user)))
-    [size], [candidates], [table] = Shortlister()(build_index(graph), rules, viewers, graph.users)
+    [size], [candidates], [table] = Shortlister()(build_index(graph), Rules.of(rules), viewers, graph.users)
     rows = table[:, :size].T.tolist()
     return {
         graph.ids[c]: dict(zip(FEATURES, row, strict=True)) for c, row in zip(candidates, rows, strict=False)
@@ -88,6 +89,21 @@ def test_one_user_alone_and_any_number_of_threads_give_the_same_rows(model_for):
     assert ranked(graph, model, threads=3) == everyone
     for user in (0, 165, 166, 599):
         assert ranked(graph, model, users=range(user, user + 1)) == {user: everyone[user]}
+
+
+def test_the_rows_stay_the_same_when_the_stamp_starts_again(model_for, monkeypatch):
+    """It runs out of 32 bits after some hundred thousand users."""
+    graph, model = graph_of(community_rows(600)), model_for()
+    expected, empty, made = ranked(graph, model, threads=1), PathSums.empty, []
+
+    def nearly_used_up(*sizes):
+        made.append(paths := empty(*sizes))
+        paths.stamp[0] = 2**31 - 3 * len(paths.accounts)
+        return paths
+
+    monkeypatch.setattr(PathSums, "empty", nearly_used_up)
+    assert ranked(graph, model, threads=1) == expected
+    assert 0 < made[0].stamp[0] < 2**30
 
 
 def test_a_dismissal_moves_the_others_up_and_changes_no_score(model_for):

@@ -12,7 +12,7 @@ type Accounts = NDArray[np.int32]
 type Order = NDArray[np.int64]  # by account: a key that sorts by id
 type Weights = NDArray[np.float32]
 
-_RUN = 16  # the links in one cache line
+RUN = 16  # the links in one cache line, which are read at once; the arrays end with room for that
 
 
 class Adjacency(NamedTuple):
@@ -32,9 +32,8 @@ class Adjacency(NamedTuple):
         """With lists yet to be filled. The free space takes no memory until it is used."""
         sizes = np.pad(sizes.astype(np.int32), (0, accounts - len(sizes)))
         starts = np.cumulative_sum(sizes, dtype=np.int64, include_initial=True)
-        return cls(
-            starts, sizes, sizes.copy(), np.empty(space, np.int32), np.empty(space * timed, np.float32)
-        )
+        targets, freshness = np.empty(space + RUN, np.int32), np.empty((space + RUN) * timed, np.float32)
+        return cls(starts, sizes, sizes.copy(), targets, freshness)
 
     @classmethod
     def of(cls, links: Links, freshness: Weights | None, accounts: int, space: int) -> Self:
@@ -46,7 +45,7 @@ class Adjacency(NamedTuple):
 
     def reversed(self, sizes: NDArray[Any]) -> Self:
         """`sizes` is the number of links that lead to each account."""
-        lists = self.sized(sizes, len(self.sizes), len(self.targets), len(self.freshness) > 0)
+        lists = self.sized(sizes, len(self.sizes), len(self.targets) - RUN, len(self.freshness) > 0)
         _reverse(self, lists, lists.starts.copy())
         return lists
 
@@ -74,8 +73,8 @@ def sample(size: int, most: int, phase: int) -> tuple[int, int, int]:
     A run costs one read from memory, as a single link would.
     """
     if size <= most:
-        return 0, size, size + 1
-    stride, run = 1 + (size - 1) // most, min(most, _RUN)
+        return 0, RUN, RUN
+    stride, run = 1 + (size - 1) // most, min(most, RUN)
     return phase % stride * run, run, stride * run
 
 
@@ -121,7 +120,7 @@ def set_link(
     start, end = links_of(lists, source)
     if present and end - start == lists.room[source]:
         free, room = lists.starts[-1], (end - start) * 5 // 4 + 4
-        if free + room > len(lists.targets):
+        if free + room + RUN > len(lists.targets):
             return False
         _move(lists.targets, start, end, free - start)
         _move(lists.freshness, start, end, free - start)

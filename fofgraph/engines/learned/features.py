@@ -9,14 +9,15 @@ import numpy as np
 
 from fofgraph.base.compiling import at, inlined
 from fofgraph.engines.learned import totals
-from fofgraph.engines.learned.adjacency import Accounts, Weights, links_of, sample
+from fofgraph.engines.learned.adjacency import RUN, Accounts, Weights, links_of, sample
 from fofgraph.engines.learned.index import Index
-from fofgraph.engines.learned.paths import FRESH, PLAIN, SUMS, PathSums
+from fofgraph.engines.learned.paths import FRESH, PLAIN, SUMS, PathSums, newest_entry, slot
 from fofgraph.engines.learned.totals import fame
 from fofgraph.engines.learned.walks import ENDING_BACKWARD, FOLLOWS_USER, PEERS, WALKS
 from fofgraph.engines.sparse.instructions import prefetch
 
 AUDIENCE = 96  # the most followers of one candidate that are looked at
+_AHEAD = 4  # candidates, whose followers are fetched while others are described
 
 
 class Candidate(NamedTuple):
@@ -105,8 +106,8 @@ def _user(index: Index, paths: PathSums, barred: int) -> User:
     for entry in range(barred, paths.bounds[0]):
         fame_followed += fame(index.backward.sizes[paths.accounts[entry]])
         activity, last_active = (
-            activity + paths.sums[entry, FRESH],
-            max(last_active, paths.sums[entry, FRESH]),
+            activity + paths.sums[slot(entry, FRESH)],
+            max(last_active, paths.sums[slot(entry, FRESH)]),
         )
     for first in paths.first[paths.bounds[FOLLOWS_USER] : paths.bounds[FOLLOWS_USER + 1]]:
         returned += barred <= first < paths.bounds[0]
@@ -124,13 +125,22 @@ def _user(index: Index, paths: PathSums, barred: int) -> User:
 
 
 @inlined
+def _fetch_audience(index: Index, candidate: Any) -> None:
+    start, end = links_of(index.backward, candidate)
+    skipped, _, spacing = sample(end - start, AUDIENCE, 0)
+    for run in range(AUDIENCE // RUN):
+        link = min(start + skipped + run * spacing, end)
+        prefetch(index.backward.targets, link)
+        prefetch(index.backward.targets, link + RUN - 1)
+
+
+@inlined
 def _audience(index: Index, paths: PathSums, candidate: Any) -> tuple[float, float, float]:
     """How like the user a candidate's followers are: on average, at most, and the share who are at all."""
     start, end = links_of(index.backward, candidate)
     skipped, length, spacing = sample(end - start, AUDIENCE, 0)
     total, closest, alike, asked, run = 0.0, np.float32(0), 0, 1, start + skipped
     while run < end:
-        prefetch(index.backward.targets, min(run + 3 * spacing, end))
         for link in range(run, min(run + length, end)):
             like = paths.likeness[at(index.backward.targets[at(link)])]
             total, closest, alike, asked = total + like, max(closest, like), alike + (like > 0), asked + 1
@@ -150,11 +160,10 @@ def _put(table: Weights, first: int, row: int, features: Any) -> None:
 
 
 @inlined
-def describe(index: Index, paths: PathSums, barred: int, candidates: Accounts, table: Weights) -> None:
-    """Fills the table, by feature and candidate."""
+def _put_walks(index: Index, paths: PathSums, candidates: Accounts, table: Weights) -> None:
     entries = paths.chosen  # the next link in each candidate's chain
     for row, candidate in enumerate(candidates):
-        prefetch(index.backward.targets, index.backward.starts[at(candidate)])
+        prefetch(index.backward.starts, candidate)
         prefetch(index.totals.own, candidate * index.totals.own.shape[1])
         prefetch(index.totals.attention, candidate)
         prefetch(index.totals.fame_followed, candidate)
@@ -162,15 +171,15 @@ def describe(index: Index, paths: PathSums, barred: int, candidates: Accounts, t
             index.forward.sizes[candidate],
             index.backward.sizes[candidate],
         )
-        entries[row] = paths.latest[at(candidate)]
+        entries[row] = newest_entry(paths, candidate)
     for walk in range(len(WALKS) - 1, -1, -1):
         block, start = table[walk * len(_OF_WALK) :], paths.bounds[walk]
         for row in range(len(candidates)):
             reached = entries[row] >= start
-            entry = at(entries[row] * reached)
-            entries[row] += (paths.previous[entry] - entries[row]) * reached
+            entry = entries[row] * reached
+            entries[row] += (paths.previous[at(entry)] - entries[row]) * reached
             for kind in range(len(SUMS)):
-                block[kind, row] = paths.sums[entry, kind]
+                block[kind, row] = paths.sums[slot(entry, kind)]
         links = table[_CANDIDATE if walk in ENDING_BACKWARD else _FOLLOWERS]
         for row in range(len(candidates)):
             block[len(SUMS), row] = block[PLAIN, row] / (links[row] + np.float32(1))
@@ -178,8 +187,18 @@ def describe(index: Index, paths: PathSums, barred: int, candidates: Accounts, t
             peak = _peak(paths, walk, kind)
             for row in range(len(candidates)):
                 block[len(SUMS) + kind, row] = block[kind, row] / peak
+
+
+@inlined
+def describe(index: Index, paths: PathSums, barred: int, candidates: Accounts, table: Weights) -> None:
+    """Fills the table, by feature and candidate."""
+    _put_walks(index, paths, candidates, table)
     user = _user(index, paths, barred)
+    for candidate in candidates[:_AHEAD]:
+        _fetch_audience(index, candidate)
     for row, candidate in enumerate(candidates):
+        if row + _AHEAD < len(candidates):
+            _fetch_audience(index, candidates[row + _AHEAD])
         account, mutuals = _candidate(index, at(candidate)), table[MUTUAL_COUNT, row]
         average, closest, share = _audience(index, paths, candidate)
         pair = Pair(

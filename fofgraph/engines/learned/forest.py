@@ -10,18 +10,16 @@ from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import at, entry_point, inlined
-from fofgraph.engines.sparse.instructions import intrinsic, lowest_bit
+from fofgraph.base.compiling import at, entry_point, inlined, same_types
+from fofgraph.engines.sparse.instructions import lowest_bit, on_stack
 
 MOST_LEAVES = 32  # a bit for each
 
-ROWS_AT_ONCE = 128  # which stay in the processor's cache through all the trees
+ROWS_AT_ONCE = 64  # whose open leaves fit in the processor's registers
 
-_EVERY_LEAF = np.uint32(2**MOST_LEAVES - 1)
+_NO_LEAF = np.uint32(0)
 
 
 class Trees(NamedTuple):
@@ -90,31 +88,22 @@ def _rounded_down(thresholds: NDArray[np.float64]) -> NDArray[np.float32]:
     return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
-@intrinsic
-def _on_stack(_: Any) -> Any:
-    """Room for each row's open leaves. LLVM sees that nothing else points there, and keeps it in registers."""
-
-    def emit(context: Any, builder: Any, *_: Any) -> Any:
-        return cgutils.alloca_once(builder, cgutils.int32_t, ROWS_AT_ONCE)  # type: ignore[no-untyped-call]
-
-    return types.CPointer(types.uint32)(), emit  # type: ignore[no-untyped-call]
-
-
 @inlined
 def _add_leaves(trees: Trees, table: NDArray[Any], first: int, scores: NDArray[Any]) -> None:
-    leaves = _on_stack()
+    ruled_out = on_stack(ROWS_AT_ONCE, np.uint32)
     for tree in range(len(trees.values)):
         for row in range(ROWS_AT_ONCE):
-            leaves[row] = _EVERY_LEAF
+            ruled_out[row] = _NO_LEAF
         for node in range(trees.starts[tree], trees.starts[tree + 1]):
             column, threshold = table[at(trees.features[at(node)])], trees.thresholds[at(node)]
-            others = np.uint32(~trees.left_leaves[at(node)])
+            left = trees.left_leaves[at(node)]
             for row in range(ROWS_AT_ONCE):
-                leaves[row] &= others if column[at(first + row)] > threshold else _EVERY_LEAF
+                ruled_out[row] |= left if column[at(first + row)] > threshold else _NO_LEAF
         for row in range(len(scores)):
-            scores[at(row)] += trees.values[tree, lowest_bit(leaves[row])]
+            scores[at(row)] += trees.values[tree, lowest_bit(np.uint32(~ruled_out[row]))]
 
 
+@same_types
 @entry_point
 def _score(trees: Trees, table: NDArray[Any], sizes: NDArray[Any], scores: NDArray[Any]) -> None:
     for user, size in enumerate(sizes):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import at, entry_point, frozen, inlined
+from fofgraph.base.compiling import at, entry_point, frozen, inlined, same_types
 from fofgraph.engines.learned import walks
 from fofgraph.engines.learned.adjacency import Accounts, Weights, freshness_of, links_of
 from fofgraph.engines.learned.features import FEATURES, describe
@@ -20,15 +20,18 @@ from fofgraph.engines.learned.paths import (
     SUMS,
     PathSums,
     clear,
-    keep_strongest,
-    offer,
+    enter,
+    entry_in,
+    newest_entry,
+    slot,
 )
+from fofgraph.engines.learned.strongest import find_strong, keep_strongest
 from fofgraph.engines.learned.walks import MUTUALS, WALKS, overlap_walk, take_walks
 from fofgraph.engines.sparse.layout import Screen, passes
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
 
-SHORTLIST = ROWS_AT_ONCE  # as many as the trees score in one pass
+SHORTLIST = 2 * ROWS_AT_ONCE
 _BLOCK_ROWS = 2048  # whose features stay in the processor's cache until they are scored
 
 # An account's priority is the total of these sums, each as a share of its peak.
@@ -36,6 +39,21 @@ _LEADS = np.zeros((len(WALKS), len(SUMS)), np.float32)
 _LEADS[MUTUALS, [SHARED, SHARP, FRESH]] = _LEADS[walks.PEERS, [PLAIN, SHARED, FRESH]] = 1
 _LEADS[[walks.SAME_FOLLOWS, walks.SAME_FOLLOWERS, walks.UPSTREAM], SHARED] = 1
 _LEADS[walks.FOLLOWS_USER, FRESH] = 1
+
+
+_WHOLE = frozen([[(0, 2**31)] * len(Viewer._fields[1:])], np.int64)  # the spans of a viewer who is alone
+
+
+class Rules(NamedTuple):
+    """What the kernel reads of an `Eligibility`, as it stands."""
+
+    screen: Screen
+    silent: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, eligibility: Eligibility) -> Self:
+        unsuggestable = eligibility.unsuggestable if eligibility.any_unsuggestable else ()
+        return cls(Screen.of(eligibility, unsuggestable), frozen(eligibility.silent, np.bool_))
 
 
 class Viewers(NamedTuple):
@@ -47,16 +65,19 @@ class Viewers(NamedTuple):
 
     @classmethod
     def one(cls, viewer: Viewer) -> Self:
-        spans = np.array([[(0, len(each)) for each in viewer[1:]]], np.int64)
         return cls(
-            np.array([viewer.number], np.int32), spans, tuple(frozen(each, np.int32) for each in viewer[1:])
+            np.array([viewer.number], np.int32), _WHOLE, tuple(frozen(each, np.int32) for each in viewer[1:])
         )
 
     @classmethod
     def of(cls, graph: Graph, eligibility: Eligibility, users: Accounts) -> Self:
         links = graph.follows, *eligibility.lists()
         spans = np.stack([each.offsets[np.add.outer(users, (0, 1))] for each in links], axis=1)
-        return cls(users.astype(np.int32), spans, tuple(frozen(each.targets, np.int32) for each in links))
+        return cls(
+            users.astype(np.int32),
+            frozen(spans, np.int64),
+            tuple(frozen(each.targets, np.int32) for each in links),
+        )
 
     def in_blocks(self, most: int, rows: int = _BLOCK_ROWS) -> Iterator[Self]:
         """As many at a time as have about so many rows, with shortlists of this length."""
@@ -87,7 +108,7 @@ class Shortlister:
     def __call__(
         self,
         index: Index,
-        eligibility: Eligibility,
+        rules: Rules,
         viewers: Viewers,
         most: int = SHORTLIST,
         min_mutuals: int = 0,
@@ -99,27 +120,14 @@ class Shortlister:
             paths = None
         if paths is None or len(paths.latest) < len(index.forward.sizes):
             paths = PathSums.empty(len(index.forward.sizes), len(WALKS))
-        screen = Screen.of(eligibility, eligibility.unsuggestable if eligibility.any_unsuggestable else ())
         count, longest, width = len(viewers.numbers), min(most, _BLOCK_ROWS), 0
         while longest > width:  # twice only for a very long list
             features = empty_table(count, len(FEATURES), longest)
             width = features.shape[2]
             lists = Shortlists(np.empty(count, np.int64), np.zeros((count, width), np.int32), features)
-            longest = _fill(
-                lists, index, screen, eligibility.silent, viewers, paths, int(min_mutuals), int(most)
-            )
+            longest = _fill(lists, index, *rules, viewers, paths, int(min_mutuals), int(most))
         self._idle.append(paths)  # not after an interruption, which may have left entries
         return lists
-
-
-@inlined
-def _enter(paths: PathSums, end: int, account: int) -> int:
-    """Gives the account an entry if it has none, and returns where the entries end."""
-    if paths.latest[at(account)]:
-        return end
-    paths.latest[at(account)] = paths.first[end] = end
-    paths.accounts[end], paths.previous[end] = account, 0
-    return end + 1
 
 
 @inlined
@@ -128,20 +136,20 @@ def _start(index: Index, silent: NDArray[np.bool_], viewer: Viewer, user: int, p
 
     Returns where the last of these start.
     """
-    end = _enter(paths, 1, user)
+    end = enter(paths, 1, user)
     for account in viewer.uncounted:
-        end = _enter(paths, end, account)
+        end = enter(paths, end, account)
     barred = end
     for account in viewer.followed:
         if not (index.undirected and silent[at(account)]):  # a friendship that is the other's secret
-            end = _enter(paths, end, account)
+            end = enter(paths, end, account)
             # A stranger follows them just now. For a user, the index has the true freshness.
-            paths.sums[end - 1, FRESH] = len(index.forward.freshness) > 0
+            paths.sums[slot(end - 1, FRESH)] = len(index.forward.freshness) > 0
     for lists in (index.forward, index.secret):
         for link in range(*links_of(lists, user)):
-            entry = paths.latest[at(lists.targets[at(link)])]
+            entry = newest_entry(paths, lists.targets[at(link)])
             if entry:
-                paths.sums[entry, FRESH] = freshness_of(lists, link)
+                paths.sums[slot(entry, FRESH)] = freshness_of(lists, link)
     paths.bounds[0] = end
     return barred
 
@@ -154,37 +162,62 @@ def _prioritize(index: Index, paths: PathSums) -> int:
             peak = paths.peaks[walk, kind]
             paths.weights[kind] = _LEADS[walk, kind] / peak if peak else 0
         plain, shared, sharp, fresh = paths.weights[: len(SUMS)]
-        if plain + shared + sharp + fresh:
-            for entry in range(paths.bounds[walk], paths.bounds[walk + 1]):
-                sums = paths.sums[at(entry)]
-                lead = plain * sums[PLAIN] + shared * sums[SHARED] + sharp * sums[SHARP] + fresh * sums[FRESH]
-                paths.priority[at(paths.first[at(entry)])] += lead
+        start, end = paths.bounds[walk], paths.bounds[walk + 1]
+        for entry in range(start, end):
+            lead = plain * paths.sums[slot(entry, PLAIN)] + shared * paths.sums[slot(entry, SHARED)]
+            paths.priority[at(entry)] = (
+                lead + sharp * paths.sums[slot(entry, SHARP)] + fresh * paths.sums[slot(entry, FRESH)]
+            )
+        if walk == MUTUALS:  # only the user, the blocked and the followed have an earlier entry
+            for entry in range(start, end):
+                paths.first[at(entry)] = entry
+            for first in range(1, start):
+                entry = entry_in(paths, MUTUALS, paths.accounts[first])
+                paths.first[entry], paths.priority[entry] = first, 0
+            paths.first[0] = 0
+        else:
+            _move_to_first(paths, start, end)
     end = paths.bounds[-1]
     for rank, account in enumerate(index.popular):
-        end = _enter(paths, end, account)
-        paths.priority[paths.first[paths.latest[account]]] += 2 / (2 + rank)
+        end = enter(paths, end, account)
+        paths.priority[paths.first[newest_entry(paths, account)]] += 2 / (2 + rank)
     return int(end)
+
+
+@inlined
+def _move_to_first(paths: PathSums, start: int, end: int) -> None:
+    """Adds each of these entries' priority to the account's first entry, which may be itself."""
+    for entry in range(start, end):
+        previous, lead = paths.previous[at(entry)], paths.priority[at(entry)]
+        first = paths.first[at(previous)]
+        total, first = paths.priority[at(first)] + lead, first + (entry & -np.int64(previous == 0))
+        paths.first[at(entry)], paths.priority[at(entry)] = first, 0
+        paths.priority[at(first)] = total
 
 
 @inlined
 def _choose(screen: Screen, viewer: Viewer, paths: PathSums, end: int, min_mutuals: int, most: int) -> int:
     """Leaves the shortlist in `paths.chosen`, and returns its length."""
     for account in viewer.barred:
-        entry = paths.latest[at(account)]
+        entry = newest_entry(paths, account)
         if entry:
             paths.priority[paths.first[entry]] = 0
-    count, floor = 0, np.float32(0)
-    for entry in range(paths.bounds[0], paths.bounds[MUTUALS + 1] if min_mutuals else end):
-        account, priority = paths.accounts[at(entry)], paths.priority[at(entry)]
-        if (
-            priority > floor
-            and paths.sums[at(entry), PLAIN] >= min_mutuals
-            and passes(screen, viewer.number, viewer.avoided, account)
-        ):
-            count, floor = offer(paths, count, floor, most, account, priority)
-    return keep_strongest(paths, count, most)[0]
+    start, end = paths.bounds[0], paths.bounds[MUTUALS + 1] if min_mutuals else end
+    for wanted in (most + most // 4, end):  # all of them only if too few of the strongest pass
+        count, found = 0, find_strong(paths.priority, start, end, wanted, paths.chosen, paths.weights)
+        for place in range(found):
+            entry = paths.chosen[place]
+            account = paths.accounts[at(entry)]
+            paths.chosen[at(count)], paths.weights[at(count)] = account, paths.weights[place]
+            count += paths.sums[slot(entry, PLAIN)] >= min_mutuals and passes(
+                screen, viewer.number, viewer.avoided, account
+            )
+        if count >= most or found < wanted:
+            break
+    return keep_strongest(paths.chosen, paths.weights, count, most)
 
 
+@same_types
 @entry_point
 def _fill(
     lists: Shortlists,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fofgraph.base.compiling import entry_point
+from fofgraph.base.compiling import entry_point, same_types
 from fofgraph.base.forking import ForkSafe
 from fofgraph.engines.learned.adjacency import Accounts, Order, Weights, set_link
 from fofgraph.engines.learned.index import Clock, Index, index_with_room, is_public, with_popular
@@ -124,6 +124,7 @@ def _of_follows(changes: NDArray[np.void]) -> NDArray[np.void]:
     return np.asarray(changes[changes["kind"] == KIND_CODES["follow"]])
 
 
+@same_types
 @entry_point
 def _edit(
     index: Index,

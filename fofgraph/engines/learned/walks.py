@@ -1,6 +1,7 @@
 """The short walks from a user `u` that find candidates `c`. None passes through a blocked account."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fofgraph.base.compiling import at, inlined
 from fofgraph.engines.learned.adjacency import Adjacency, freshness_of, links_of
@@ -11,13 +12,13 @@ from fofgraph.engines.learned.paths import (
     SHARED,
     SHARP,
     PathSums,
-    add_path,
     entry_in,
     finish_walk,
-    keep_strongest,
-    offer,
-    spread,
+    place,
+    slot,
 )
+from fofgraph.engines.learned.steps import spread
+from fofgraph.engines.learned.strongest import find_strong, keep_strongest
 
 # Each with its budget of steps, in the order that they are taken: later ones start from what earlier ones found.
 # The two that lead to the user's peers lose recall when they are cut short, and the others hardly do.
@@ -55,13 +56,26 @@ def _from_follows(index: Index, paths: PathSums, walk: int, barred: int) -> int:
     for number in range(follows):
         followed, weight = paths.accounts[barred + number], 1.0
         if walk == RECENT:
-            weight = paths.sums[barred + number, FRESH]
+            weight = paths.sums[slot(barred + number, FRESH)]
         elif walk in (CLOSE, LONE):
-            shared = paths.sums[entry_in(paths, overlap_walk(index), followed), PLAIN]
+            shared = paths.sums[slot(entry_in(paths, overlap_walk(index), followed), PLAIN)]
             closeness = (shared + 0.5) / np.sqrt((index.forward.sizes[followed] + 1) * (follows + 1))
             weight = closeness if walk == CLOSE else 1 / (1 + shared)
         paths.chosen[number], paths.weights[number] = followed, weight
     return int(follows)
+
+
+@inlined
+def _weigh(paths: PathSums, start: int, end: int, kind: int, sizes: NDArray[np.int32]) -> None:
+    """Gives these entries their priority as sources."""
+    if kind == SHARP:  # likeness: the links shared with the user, for how many the account has
+        for entry in range(start, end):  # apart, so that the second loop runs as vectors
+            paths.priority[at(entry)] = sizes[at(paths.accounts[at(entry)])] + 2
+        for entry in range(start, end):
+            paths.priority[at(entry)] = paths.sums[slot(entry, SHARP)] / np.sqrt(paths.priority[at(entry)])
+    else:
+        for entry in range(start, end):
+            paths.priority[at(entry)] = paths.sums[slot(entry, kind)]
 
 
 @inlined
@@ -74,25 +88,27 @@ def _from_walk(index: Index, paths: PathSums, walk: int, barred: int) -> int:
         earlier, kind = overlap_walk(index), SHARP
     elif walk == THIRD_HOP:
         earlier, kind = MUTUALS, SHARED
-    count, floor, most = 0, np.float32(0), len(sizes) if earlier == FOLLOWS_USER else GUIDES
-    for entry in range(paths.bounds[earlier], paths.bounds[earlier + 1]):
-        account, weight = paths.accounts[at(entry)], paths.sums[at(entry), kind]
-        if kind == SHARP:  # likeness: the links shared with the user, for how many the account has
-            weight /= np.sqrt(np.float32(sizes[at(account)] + 2))
-        if paths.first[at(entry)] >= barred:
-            if walk == PEERS:
-                paths.likeness[at(account)] = weight
-            if weight > floor:
-                count, floor = offer(paths, count, floor, most, account, weight)
-    return keep_strongest(paths, count, most)[0]
+    start, end = paths.bounds[earlier], paths.bounds[earlier + 1]
+    most = end - start if earlier == FOLLOWS_USER else GUIDES
+    _weigh(paths, start, end, kind, sizes)
+    for account in paths.accounts[1:barred]:
+        paths.priority[entry_in(paths, earlier, account)] = 0
+    if walk == PEERS:
+        for entry in range(start, end):
+            paths.likeness[at(paths.accounts[at(entry)])] = paths.priority[at(entry)]
+    count = find_strong(paths.priority, start, end, most, paths.chosen, paths.weights)
+    count = keep_strongest(paths.chosen, paths.weights, count, most)
+    for number in range(count):
+        paths.chosen[number] = paths.accounts[at(paths.chosen[number])]
+    return count
 
 
 @inlined
 def add_links(paths: PathSums, start: int, end: int, lists: Adjacency, account: int) -> int:
     """Gives each of the account's links an entry, with a plain sum of 1 and its freshness."""
     for link in range(*links_of(lists, account)):
-        amounts = np.float32(1), np.float32(0), np.float32(0), freshness_of(lists, link)
-        end = add_path(paths, start, end, lists.targets[at(link)], amounts)
+        entry, end = place(paths, paths.stamp[0], start, end, lists.targets[at(link)])
+        paths.sums[slot(entry, PLAIN)], paths.sums[slot(entry, FRESH)] = 1, freshness_of(lists, link)
     return end
 
 

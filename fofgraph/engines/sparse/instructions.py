@@ -41,14 +41,24 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def above(_: Any, array: Any, start: Any, bar: Any) -> Any:
-    """A bit for each of the LANES int64 values from `array[start]` on, set if it is above `bar`."""
+    """A bit for each of the LANES integers from `array[start]` on, set if it is above `bar`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(64), LANES)
+        vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
         address = builder.bitcast(_address(context, builder, array, *values[:2]), vector.as_pointer())
         first = builder.insert_element(vector(None), values[2], cgutils.int32_t(0))
         bars = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
         higher = builder.icmp_signed(">", builder.load(address, align=8), bars)
-        return builder.zext(builder.bitcast(higher, ir.IntType(LANES)), vector.element)
+        return builder.zext(builder.bitcast(higher, ir.IntType(LANES)), ir.IntType(64))
 
-    return types.int64(array, types.int64, types.int64), emit
+    return types.int64(array, types.int64, array.dtype), emit
+
+
+@intrinsic(prefer_literal=True)
+def on_stack(_: Any, size: Any, dtype: Any) -> Any:
+    """A pointer to room for so many values. LLVM sees that nothing else points there, so it can use vectors."""
+
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(dtype.instance_type), size.literal_value)  # type: ignore[no-untyped-call]
+
+    return types.CPointer(dtype.instance_type)(size, dtype), emit  # type: ignore[no-untyped-call]

@@ -3,6 +3,7 @@
 Reading an id in Python costs as much as walking some hundreds of paths, and ten suggestions have forty.
 """
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from fofgraph.base.compiling import at, inlined
 from fofgraph.engines.sparse.layout import COUNT, Rows, Scratch, Tables, follows_of
-from fofgraph.graph.ids import END_OF_ID
-from fofgraph.graph.ranking import VIA_SHOWN
+from fofgraph.graph.ids import END_OF_ID, split_ids
+from fofgraph.graph.live.overlay import LiveIds
+from fofgraph.graph.ranking import VIA_SHOWN, Suggestion
 
 NAMES_PER_ROW = 1 + VIA_SHOWN
 UNNAMED = -1
@@ -96,3 +98,25 @@ def spell(
                 text[at(length + end - start)] = _END
             length += end - start + 1
     return length, has_newcomers
+
+
+def suggestions(
+    user: str | None,
+    text: memoryview,
+    ids: LiveIds,
+    with_newcomers: NDArray[np.int32] | None,
+    scores: list[Any],
+    mutuals: list[int],
+) -> list[Suggestion]:
+    """Rows from what `spell` wrote. `with_newcomers` is what it was given, if it left an id empty."""
+    names = split_ids(text)
+    if with_newcomers is not None:
+        named = with_newcomers.ravel()
+        for place in (named >= ids.first).nonzero()[0].tolist():
+            names[place] = ids[named.item(place)]
+    make = tuple.__new__  # `Suggestion(...)` would take twice as long
+    by_row = zip(*[iter(names)] * NAMES_PER_ROW, strict=False)
+    return [
+        make(Suggestion, (user, place, row[0], score, common, row[1 : 1 + common], False))
+        for place, row, score, common in zip(count(1), by_row, scores, mutuals)
+    ]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,11 +21,10 @@ from fofgraph.engines.sparse.layout import (
     count_up_to,
     is_common,
 )
-from fofgraph.engines.sparse.naming import NAMES_PER_ROW, find_mutuals, spell
+from fofgraph.engines.sparse.naming import NAMES_PER_ROW, find_mutuals, spell, suggestions
 from fofgraph.engines.sparse.selecting import shortlist, sort_best
 from fofgraph.graph.eligibility import Eligibility, Viewer
 from fofgraph.graph.graph import Graph
-from fofgraph.graph.ids import split_ids
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.links import NOBODY
 from fofgraph.graph.live.overlay import Order
@@ -71,25 +69,17 @@ class Suggester:
         self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking, user: str | None
     ) -> list[Suggestion]:
         """`user` is what the rows call the viewer."""
-        buffers, ids = self._take(ranking.score, eligibility), self._graph.ids
+        buffers = self._take(ranking.score, eligibility)
         size, length, has_newcomers = self._rank(buffers, viewer, eligibility, ranking, buffers.text)
         if length > len(buffers.text):
             buffers.text = np.empty(2 * length, np.uint8)
             self._rank(buffers, viewer, eligibility, ranking, buffers.text)
-        names = split_ids(buffers.text.data[:length])
-        if has_newcomers:
-            named = buffers.named[:size].ravel()
-            for place in (named >= ids.first).nonzero()[0].tolist():
-                names[place] = ids[named.item(place)]
         mutuals = buffers.rows.mutuals.data[:size].tolist()
         scores = mutuals if ranking.score == "common" else buffers.rows.scores(size, ranking.score).tolist()
+        named = buffers.named[:size] if has_newcomers else None
+        rows = suggestions(user, buffers.text.data[:length], self._graph.ids, named, scores, mutuals)
         self._idle[ranking.score].append(buffers)  # not after an interruption, which may have left marks
-        make = tuple.__new__  # `Suggestion(...)` would take twice as long
-        by_row = zip(*[iter(names)] * NAMES_PER_ROW, strict=False)
-        return [
-            make(Suggestion, (user, place, named[0], score, common, named[1 : 1 + common], False))
-            for place, named, score, common in zip(count(1), by_row, scores, mutuals)
-        ]
+        return rows
 
     def rank(
         self, viewer: Viewer, eligibility: Eligibility, ranking: Ranking
