@@ -140,6 +140,14 @@ def test_rows_name_the_mutuals_that_counting_names(model_for, top):
         assert [row.rank for row in rows[:3]] == [1, 2, 3]
 
 
+def test_long_ids_are_named_whole(model_for):
+    user, mutual, candidate = (letter * 200 for letter in "uéc")
+    live = LiveGraph(graph_of([("follow", user, mutual), ("follow", mutual, candidate)]))
+    rules, ranker = Eligibility(live), LearnedRanker(live, model_for())
+    [row] = ranker.suggest(rules.viewer(live.ids.find(user)), rules, RANKING, user)
+    assert (row.candidate, row.via) == (candidate, (mutual,))
+
+
 def test_a_stranger_gets_what_a_private_account_with_their_follows_gets(model_for):
     """Neither counts in anybody's degrees."""
     follows = ["2", "4", "10", "62"]
