@@ -12,8 +12,9 @@ from fofgraph.api.sources import as_store
 from fofgraph.base.text import cited, counted
 from fofgraph.errors import FofgraphError, InputError, Option, UsageError
 from fofgraph.graph.events import Action, Event, checked_events
-from fofgraph.graph.graph import EXCLUSION_KINDS, KINDS, NO_TIME, PAIR_KINDS, TARGET_KINDS, Graph, Kind
+from fofgraph.graph.graph import EXCLUSION_KINDS, KINDS, PAIR_KINDS, TARGET_KINDS, Graph, Kind
 from fofgraph.graph.live.planning import as_stored
+from fofgraph.graph.pairs import Pairs
 from fofgraph.graph.sets import exclusion_rows
 from fofgraph.readers.options import Reading
 from fofgraph.recommender.names import Name, as_id
@@ -88,7 +89,7 @@ def _commit(store: Store, batches: Iterable[Sequence[Event]], notes: tuple[str, 
                 dropped + outcome.dropped,
             )
             unknown |= dict.fromkeys(outcome.unknown if len(unknown) < _UNKNOWN_KEPT else ())
-            if any(event.kind == "user" and event.action == "remove" for event in batch):
+            if not isinstance(batch, Pairs) and any(event[:2] == ("remove", "user") for event in batch):
                 notes += tuple(note for note in store.purge() if note not in notes)
     except FofgraphError as error:
         if requested:
@@ -134,9 +135,13 @@ def _edit(
         kind in EXCLUSION_KINDS or (action, kind) == ("remove", "user")
     ):
         _check_spelling(store, dataset.graph)
-    events = _events_in(dataset.graph, action, kind, both_ways=not settings.undirected)
+    batches: Iterable[Sequence[Event]] = (
+        Pairs.batches(dataset.graph, action, kind, store.pairs_at_once, both_ways=not settings.undirected)
+        if kind in PAIR_KINDS
+        else batched(_events_in(dataset.graph, action, kind), BATCH_SIZE, strict=False)
+    )
     notes = (*dataset.readings, *(dataset.summary()[-1:] if dataset.bad_rows else ()))
-    change = _commit(store, batched(events, BATCH_SIZE, strict=False), notes)
+    change = _commit(store, batches, notes)
     if kind == "follow" and dataset.graph.undirected and not settings.undirected:
         return replace(change, requested=change.requested // 2, changed=-(-change.changed // 2))
     return change
@@ -160,7 +165,7 @@ def _check_spelling(store: Store, change: Graph) -> None:
             return
         raise
     with live.lock:
-        strangers = (user for user in change.ids if live.ids.find(user) is None)
+        strangers = change.ids.select(live.ids.find_all(list(change.ids)) < 0)
         twins = [
             (user, live.ids[number])
             for user in strangers
@@ -178,18 +183,9 @@ def _check_spelling(store: Store, change: Graph) -> None:
         )
 
 
-def _events_in(change: Graph, action: Action, kind: Kind, both_ways: bool) -> Iterator[Event]:
+def _events_in(change: Graph, action: Action, kind: Kind) -> Iterator[Event]:
     if kind in EXCLUSION_KINDS:
         yield from (Event(action, *row) for row in exclusion_rows(change) if row[0] == kind)
-    elif kind == "follow":
-        ids, sources, targets = list(change.ids), change.follows.sources(), change.follows.targets
-        wanted = (sources < targets) | (both_ways or not change.undirected)
-        columns = [column[wanted] for column in (sources, targets, change.follow_times())]
-        for start in range(0, len(columns[0]), BATCH_SIZE):
-            for one, other, time in zip(
-                *(column[start : start + BATCH_SIZE].tolist() for column in columns), strict=True
-            ):
-                yield Event(action, kind, ids[one], ids[other], None if time == NO_TIME else time)
     else:
         for number, user in enumerate(change.ids):
             # An empty cell deletes the value that the user had in that column.

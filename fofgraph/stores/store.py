@@ -28,6 +28,7 @@ class Store(ABC):
 
     kind: str  # "snapshot" or "neo4j"
     engines: tuple[str, ...] = ()  # those that it has of its own
+    pairs_at_once = 10_000  # the rows of a file of links that go into one commit
     refreshing = False  # whether `confirm` is reading the whole graph again
 
     def __init__(self, home: Home, progress: Progress) -> None:

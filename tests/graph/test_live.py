@@ -14,11 +14,12 @@ from hypothesis import strategies as st
 import fofgraph
 from fofgraph.engines import mapreduce
 from fofgraph.graph.events import checked_events
-from fofgraph.graph.graph import NO_TIME
+from fofgraph.graph.graph import NO_TIME, PAIR_KINDS
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.delta import NOTHING, Delta
 from fofgraph.graph.live.folding import fold, rebased
 from fofgraph.graph.live.planning import plan
+from fofgraph.graph.pairs import Pairs
 from fofgraph.graph.ranking import Ranking
 from fofgraph.recommender import Recommender
 from fofgraph.recommender.derived import Models
@@ -105,7 +106,9 @@ def test_batches_planned_in_arrays_do_what_they_do_one_by_one(rows, undirected, 
             live.follows.layout()
         ids = [*live.base.ids, "x", "y", "z"]
         follows = [
-            (("add", "remove")[n % 3 == 0], "follow", a, b) for n, (a, b) in enumerate(product(ids, ids[:3]))
+            (("add", "remove")[n % 3 == 0], kind, a, b)
+            for kind in PAIR_KINDS
+            for n, (a, b) in enumerate(product(ids, ids[:3]))
         ]
         given = [
             *later,
@@ -118,6 +121,34 @@ def test_batches_planned_in_arrays_do_what_they_do_one_by_one(rows, undirected, 
         return outcomes, fingerprint(live.folded()), live.following[: live.users].tolist()
 
     assert outcome(least=1) == outcome(least=10**9)
+
+
+@given(
+    rows=graph_rows(),
+    undirected=st.booleans(),
+    action=st.sampled_from(["add", "remove"]),
+    kind=st.sampled_from(PAIR_KINDS),
+    erasing=st.booleans(),
+    marking=st.booleans(),
+)
+def test_pairs_do_what_their_events_do(rows, undirected, action, kind, erasing, marking):
+    base = graph_of(rows, undirected)
+    ids = [*base.ids, "x", "y", " y", "z"]
+    pairs = [
+        (kind, a, b, *[n or None] * (kind == "follow")) for n, (a, b) in enumerate(product(ids, ids[::2]))
+    ]
+    [batch] = Pairs.batches(graph_of(pairs), action, kind, 10**6, both_ways=True)
+
+    def outcome(batch, least):
+        live = LiveGraph(base)
+        applied(live, [("remove", "user", "x")] * erasing)
+        live.apply(plan(live, [checked_events([("add", "block", "z", ids[0])] * marking)], by_sync=True)[0])
+        with patch("fofgraph.graph.live.planning._PLANNED_TOGETHER", least):
+            delta, [(changed, unknown, dropped)] = plan(live, [batch], now=9)
+        live.apply(delta)
+        return changed, sorted(unknown), dropped, fingerprint(live.folded()), live.folded().synced.tolist()
+
+    assert outcome(batch, least=1) == outcome(list(batch), least=10**9)
 
 
 def test_rows_are_right_while_many_edits_are_pending():

@@ -27,7 +27,8 @@ import os, signal, sys
 from fofgraph.api import editing
 from fofgraph.stores.neo4j.writing import writer
 from fofgraph.stores.snapshot.log import Log
-editing.BATCH_SIZE = writer.BATCH = 25
+from fofgraph.stores.snapshot.store import SnapshotStore, Store
+editing.BATCH_SIZE = writer.BATCH = Store.pairs_at_once = SnapshotStore.pairs_at_once = 25
 left = int(sys.argv.pop(1))
 
 def step():

@@ -68,6 +68,11 @@ class LiveGraph:
     def erased(self) -> set[str]:
         return set(self.base.erased)
 
+    @property
+    def any_synced(self) -> bool:
+        """False only if no exclusion has a sync mark."""
+        return bool(len(self.base.synced) or self._synced)
+
     def is_synced(self, mark: int) -> bool:
         if mark in self._synced:
             return self._synced[mark]

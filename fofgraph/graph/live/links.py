@@ -121,6 +121,8 @@ class LiveLinks:
             held[~in_base] = list(
                 map(self._in_row, sources[~in_base].tolist(), targets[~in_base].tolist(), strict=True)
             )
+            if not self._pending:
+                return held
             flipped = map(self._pending_flips().__contains__, pack(sources, targets).tolist())
             return np.asarray(held != np.fromiter(flipped, np.bool_, len(held)))
 

@@ -1,6 +1,6 @@
 """Works out what batches of events would change in a live graph."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -15,7 +15,8 @@ from fofgraph.graph.ids import normal_id
 from fofgraph.graph.live import LiveGraph
 from fofgraph.graph.live.delta import CHANGE, KIND_CODES, Delta, sync_mark
 from fofgraph.graph.live.erasing import Key, remove_users
-from fofgraph.graph.live.lone import lone_follows
+from fofgraph.graph.live.lone import lone_links
+from fofgraph.graph.pairs import Pairs
 from fofgraph.graph.profiles import check_width
 from fofgraph.graph.values import Value
 
@@ -44,8 +45,16 @@ def plan(
     if sum(map(len, batches)) < _PLANNED_TOGETHER:
         outcomes = [planner.run(batch) for batch in batches]
         return planner.finish(), outcomes
-    lone = lone_follows(live, batches, now, partial(stored_number, live))
-    planner.numbers = lone.numbers
+    # The planner keeps the sync marks, which follows do not have.
+    kinds = PAIR_KINDS[:1] if by_sync or live.any_synced else PAIR_KINDS
+    number: Callable[[str], int | None]
+    match batches:
+        case [Pairs(action="add")] if not live.erased:  # no event is dropped, so each id becomes a user
+            number = planner.admitted
+        case _:
+            number = partial(stored_number, live)
+    lone = lone_links(live, batches, kinds, now, number)
+    planner.numbers |= lone.numbers
     outcomes = [planner.run(*each) for each in zip(lone.others, lone.changed, strict=True)]
     return planner.finish(lone.changes), outcomes
 
@@ -75,11 +84,11 @@ class _Planner:
         self.synced: dict[int, bool] = {}
         self.gone: set[int] = set()
         self.rows: list[_Row] = []
+        self.unknown: dict[str, None] = {}  # of the batch at hand
 
     def run(self, batch: Sequence[Event], changed_besides: int = 0) -> Outcome:
         self.flips: dict[Key, list[_Row]] = {}
         self.earlier_profiles: dict[int, dict[str, Value | None]] = {}
-        self.unknown: dict[str, None] = {}
         self.changed, self.dropped = changed_besides, 0
         for event in batch:
             self._event(event)
@@ -94,7 +103,13 @@ class _Planner:
             ]
             self.delta.values += values
             self.changed += bool(values)
-        return Outcome(self.changed, tuple(self.unknown), self.dropped)
+        unknown, self.unknown = tuple(self.unknown), {}
+        return Outcome(self.changed, unknown, self.dropped)
+
+    def admitted(self, user: str) -> int | None:
+        """The number of the user, who is added if need be. None if they are erased."""
+        numbers = self._users([user], adding=True)
+        return numbers[0] if numbers else None
 
     def _event(self, event: Event) -> None:
         action, kind, source, target, time, profile = event

@@ -156,6 +156,7 @@ class Neo4jStore(Store):
             return batches
 
         self._check_writable()
+        batches = [list(batch) for batch in batches]  # which are read several times
         edited = editing.commit(self._connection, admit, by_sync)
         erased = (event.source for batch in batches for event in batch if event[:2] == ("remove", "user"))
         self._erasures += [erasure_of(user, edited.before.fold_case) for user in erased]

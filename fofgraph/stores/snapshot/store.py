@@ -22,6 +22,7 @@ lazy from fofgraph.stores.replacing import Replaced, Replacement, replaced
 
 class SnapshotStore(Store):
     kind = "snapshot"
+    pairs_at_once = 1_000_000  # since smaller commits would fold the log again and again
 
     def __init__(self, home: Home, progress: Progress) -> None:
         super().__init__(home, progress)
