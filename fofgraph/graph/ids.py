@@ -100,12 +100,12 @@ class Ids:
         return str(self._text[self._offsets[number] : self._offsets[number + 1]], "utf-8")
 
     def __iter__(self) -> Iterator[str]:
-        return iter(split_ids(self._joined()) if len(self) else ())
+        return iter(split_ids(self.joined()) if len(self) else ())
 
     def __reduce__(self) -> tuple[type[Ids], tuple[NDArray[np.uint8], NDArray[np.int64]]]:
         return Ids, (self.text, self.offsets)
 
-    def _joined(self) -> bytes:
+    def joined(self) -> bytes:
         return np.insert(self.text, self.offsets[1:-1], ord(END_OF_ID)).tobytes()
 
     def same_as(self, other: Ids) -> bool:
@@ -115,7 +115,7 @@ class Ids:
         """Of each id's `caseless` form, so that one index finds every spelling."""
         if self.known_hashes is None:
             keys: Iterable[bytes] = (
-                map(bytes.strip, self._joined().lower().split(END_OF_ID))
+                map(bytes.strip, self.joined().lower().split(END_OF_ID))
                 if self.text.max(initial=0) < 128
                 else (caseless(user).encode() for user in self)
             )

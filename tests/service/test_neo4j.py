@@ -1,5 +1,6 @@
 """With Neo4j as the store."""
 
+import psutil
 import pytest
 
 from benchmarks.service_process import running_service
@@ -26,7 +27,7 @@ def test_events_are_in_neo4j_and_edits_by_hand_and_loads_show(on_neo4j, cypher, 
         assert all(answers)
 
 
-def test_stopping_neo4j_gives_503_unless_offline_and_starting_it_recovers(cli, home):
+def test_a_silent_or_stopped_neo4j_gives_503_unless_offline_and_the_service_recovers(cli, home):
     def statuses(client):
         return (
             client.get("/healthz").status,
@@ -43,7 +44,15 @@ def test_stopping_neo4j_gives_503_unless_offline_and_starting_it_recovers(cli, h
             Client(strict) as client,
             Client(lenient) as offline,
         ):
-            rows = client.rows(user="ana")
+            rows, silent = client.rows(user="ana"), psutil.Process(server.status().pid)
+            try:
+                silent.suspend()  # its connections stay open
+                eventually(lambda: client.get("/v1/suggestions", user="ana").status == 503, seconds=20)
+                assert client.get("/v1/suggestions", user="ana").error()[:2] == (503, "unconfirmed")
+                assert offline.rows(user="ana") == rows
+            finally:
+                silent.resume()
+            eventually(lambda: statuses(client) == (200, 200, 200))
             cli("db", "stop")
             eventually(lambda: statuses(client) == (503, 503, 503))
             assert client.get("/v1/suggestions", user="ana").error()[:2] == (503, "unconfirmed")
