@@ -131,6 +131,14 @@ def applying(bench, store, users, count=10_000):
     bench.function("apply", store, events("remove"), note=f", {count:,} events", again=False)
 
 
+def from_a_file(bench, users):
+    """One follow for each user, and then without them again."""
+    file = bench.home / "more.csv"
+    pl.DataFrame({"follower": users, "followee": pl.Series(users).shuffle(UNTUNED_SEED)}).write_csv(file)
+    for action in ("add", "remove"):
+        bench.command(f"{action} follow --from", file, note=", a row for each user", again=False)
+
+
 def with_profiles(bench, store, path, users):
     file, out, user = bench.home / "profiles.csv", bench.home / "out.parquet", users[len(users) // 2]
     profiles(pl.Series(users), UNTUNED_SEED).write_csv(file)
@@ -203,6 +211,7 @@ def measure(graph, kind, slow):
             if slow and graph in FOR_SLOW_JOBS and kind == "neo4j":
                 bench.command("suggest-all --write-back", again=False)
             applying(bench, store, users)
+            from_a_file(bench, users)
             with_profiles(bench, store, path, users)
             routes(bench, store, users)
             if kind == "neo4j":
