@@ -243,6 +243,7 @@ if __name__ == "__main__":
     parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
     parser.add_argument("--slow", action="store_true", help="also time learning and writing back")
     options = parser.parse_args()
+    measure("13 users", "snapshot", slow=False)  # which compiles the kernels
     for kind in options.stores:
         results = {graph: measure(graph, kind, options.slow) for graph in options.graphs}
         print_table((kind, *results, "at 10x"), rows(results))
