@@ -100,8 +100,7 @@ def measure(name, model):
         f"{median(before) * 1e3:.2f} ms",
         f"{median(share) * 1e3:.2f} ms, {median(before / share):.1f}x as fast",
         *(f"{median(each) * 1e3:.2f} ms, {median(each / share):.1f}x" for each in alone),
-        f"{old:.0f} s",
-        f"{new:.0f} s, {old / new:.1f}x as fast",
+        f"{old / new:.1f}x as fast",
     )
 
 
@@ -109,4 +108,4 @@ if __name__ == "__main__":
     model = fit(public_graph("wiki-Vote"), "random", 0, None, SILENT)
     rows = (measure(name, model) for name in sys.argv[1:] or ("Twitter", "synthetic"))
     each = "share in 0.1.1", "share of the batch", "one user", "right after an edit"
-    print_table(("graph", *each, "`suggest-all` in 0.1.1", "`suggest-all`"), rows)
+    print_table(("graph", *each, "`suggest-all`"), rows)

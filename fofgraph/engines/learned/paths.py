@@ -64,7 +64,7 @@ class PathSums(NamedTuple):
 
 @intrinsic
 def add_to_row(_: Any, table: Any, row: Any, amounts: Any) -> Any:
-    """`table[row] += amounts` as one vector instruction, which Numba would not choose."""
+    """Adds to a row of a flat table as one vector instruction, which Numba would not choose."""
 
     assert amounts.dtype == types.float32
 

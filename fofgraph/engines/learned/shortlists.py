@@ -205,10 +205,10 @@ def _choose(screen: Screen, viewer: Viewer, paths: PathSums, end: int, min_mutua
     start, end = paths.bounds[0], paths.bounds[MUTUALS + 1] if min_mutuals else end
     for wanted in (most + most // 4, end):  # all of them only if too few of the strongest pass
         count, found = 0, find_strong(paths.priority, start, end, wanted, paths.chosen, paths.weights)
-        for place in range(found):
-            entry = paths.chosen[place]
+        for offered in range(found):
+            entry = paths.chosen[offered]
             account = paths.accounts[at(entry)]
-            paths.chosen[at(count)], paths.weights[at(count)] = account, paths.weights[place]
+            paths.chosen[at(count)], paths.weights[at(count)] = account, paths.weights[offered]
             count += paths.sums[slot(entry, PLAIN)] >= min_mutuals and passes(
                 screen, viewer.number, viewer.avoided, account
             )

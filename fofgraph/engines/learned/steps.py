@@ -65,9 +65,9 @@ def spread(paths: PathSums, start: int, lists: Adjacency, sources: int, budget: 
     allowance, timed = _allowance(lists, paths.chosen[:sources], budget), len(lists.freshness) > 0
     for number in range(sources):
         low, high = links_of(lists, paths.chosen[number])
-        skipped, length, _ = sample(high - low, allowance, number)
-        prefetch(lists.targets, low + skipped)
-        prefetch(lists.targets, low + skipped + RUN - 1)
+        link = low + sample(high - low, allowance, number)[0]
+        prefetch(lists.targets, link)
+        prefetch(lists.targets, link + RUN - 1)
     steps = _Steps(
         on_stack(_ROOM, np.int32),
         on_stack(_ROOM, np.float32),

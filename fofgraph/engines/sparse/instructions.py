@@ -48,7 +48,7 @@ def above(_: Any, array: Any, start: Any, bar: Any) -> Any:
         address = builder.bitcast(_address(context, builder, array, *values[:2]), vector.as_pointer())
         first = builder.insert_element(vector(None), values[2], cgutils.int32_t(0))
         bars = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
-        higher = builder.icmp_signed(">", builder.load(address, align=8), bars)
+        higher = builder.icmp_signed(">", builder.load(address, align=array.dtype.bitwidth // 8), bars)
         return builder.zext(builder.bitcast(higher, ir.IntType(LANES)), ir.IntType(64))
 
     return types.int64(array, types.int64, array.dtype), emit

@@ -54,7 +54,7 @@ def lone_links(
     now: int,
     number_of: Callable[[str], int | None],
 ) -> LoneLinks:
-    """Those of these kinds. `number_of` is asked for each id that is not stored as it is given."""
+    """Only events of these `kinds` can be lone. `number_of` is asked for each id that is not stored as it is given."""
     rows, names = _as_rows(batches, now)
     found, ends = live.ids.find_all(names), np.stack((rows["source"], rows["target"]))
     for place in np.flatnonzero(found < 0).tolist():
