@@ -52,8 +52,7 @@ class Rules(NamedTuple):
 
     @classmethod
     def of(cls, eligibility: Eligibility) -> Self:
-        unsuggestable = eligibility.unsuggestable if eligibility.any_unsuggestable else ()
-        return cls(Screen.of(eligibility, unsuggestable), frozen(eligibility.silent, np.bool_))
+        return cls(Screen.of(eligibility), frozen(eligibility.silent, np.bool_))
 
 
 class Viewers(NamedTuple):

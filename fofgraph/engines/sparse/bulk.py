@@ -74,7 +74,7 @@ def rank_users(
     weights = mutual_weights(score, network.following, network.followers) if score in WEIGHTED_SCORES else ()
     hubs = Hubs.of(choose_hubs(network) if score == "common" else (), network.users)
     tables = Tables.of(LiveLinks(network.follows).layout(), eligibility, score, weights, hubs)
-    screen, everyone = Screen.of(eligibility), _Everyone.of(network, eligibility)
+    screen, everyone = Screen.of(eligibility, signed_cells=True), _Everyone.of(network, eligibility)
     top, floor = limits(ranking, network.users)
     blocks = _plan(tables, users, top, threads)
     own = threading.local()

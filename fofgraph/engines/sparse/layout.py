@@ -77,7 +77,10 @@ class Screen(NamedTuple):
     group: int  # likewise
 
     @classmethod
-    def of(cls, eligibility: Eligibility, unsuggestable: Any = ()) -> Screen:
+    def of(cls, eligibility: Eligibility, *, signed_cells: bool = False) -> Screen:
+        unsuggestable = (
+            eligibility.unsuggestable if eligibility.any_unsuggestable and not signed_cells else ()
+        )
         profiles = eligibility.graph.profiles
         wanted = (GROUP, *eligibility.filters.same)
         group, *same = (profiles.columns.index(name) if name in profiles.columns else -1 for name in wanted)

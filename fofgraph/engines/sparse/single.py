@@ -120,9 +120,7 @@ class Suggester:
             buffers = _Buffers.room_for(len(graph.following) + 1024, score, graph.base)
         if buffers.made_for != (state := (eligibility, graph.version)):
             tables = Tables.of(graph.follows.layout(), eligibility, score, buffers.weights, buffers.hubs)
-            screen = Screen.of(
-                eligibility, eligibility.unsuggestable if eligibility.any_unsuggestable else ()
-            )
+            screen = Screen.of(eligibility)
             own = buffers.scratch, buffers.rows, buffers.named, buffers.aside
             buffers.arrays, buffers.made_for = (tables, screen, graph.ids.order(), self._ids, *own), state
         return buffers
