@@ -110,7 +110,8 @@ def first_to_rank(cluster, process):
     """The executor that first writes a slice's rows, by when it holds output of each earlier shuffle."""
     while process.poll() is None:
         for executor in cluster.executors():
-            with suppress(psutil.Error, OSError):
+            # A process that is just starting or ending shows no environment.
+            with suppress(psutil.Error, OSError, KeyError):
                 folders = executor.environ()["SPARK_EXECUTOR_DIRS"].split(os.pathsep)
                 if any(any(Path(folder).glob(f"*/*/shuffle_{LAST_SHUFFLE}_*.index")) for folder in folders):
                     return executor
